@@ -1,0 +1,19 @@
+//! Every bound on what an input may ask for. Each lies well above real use; past one, a reader refuses at once.
+
+/// How deep types, constants, metadata, attributes, regions and expressions may nest.
+pub const NESTING: u32 = 2_000;
+
+/// The largest text input, in bytes. Places in a file are 32-bit offsets.
+pub const TEXT_BYTES: usize = u32::MAX as usize;
+
+/// The most bytes that one compressed member, or the fill directives of one source, may produce.
+pub const EXPANDED_BYTES: u64 = 4 << 30;
+
+/// How deep macro calls and included files may nest.
+pub const MACRO_DEPTH: u32 = 256;
+
+/// The most text, in bytes, that the macros and repeats of one source may expand to.
+pub const MACRO_EXPANSION_BYTES: u64 = 1 << 30;
+
+/// The widest integer type, in bits. It is LLVM's own bound.
+pub const INTEGER_BITS: u32 = 1 << 23;
