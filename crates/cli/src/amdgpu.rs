@@ -1,0 +1,39 @@
+//! The commands for the `amdgpu` family.
+
+use crate::family::{Commands, Job, NoOptions, Out, left_out};
+use irloom::Report;
+use serde_json::Value;
+use std::io;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Amdgpu {}
+
+impl Commands for Amdgpu {
+    type AsOptions = NoOptions;
+    type DisOptions = NoOptions;
+
+    fn extension(_: &NoOptions) -> &'static str {
+        "o"
+    }
+
+    fn check(&self, job: &Job, report: &mut Report) {
+        left_out(job, report, ());
+    }
+
+    fn assemble(&self, _: &NoOptions, job: &Job, report: &mut Report, _: Out) -> io::Result<()> {
+        left_out(job, report, Ok(()))
+    }
+
+    fn disassemble(&self, _: &NoOptions, job: &Job, report: &mut Report, _: Out) -> io::Result<()> {
+        left_out(job, report, Ok(()))
+    }
+
+    fn info(&self, job: &Job, report: &mut Report) -> Value {
+        left_out(job, report, Value::Null)
+    }
+}
+
+pub fn llvm_mc(_words: &[std::ffi::OsString]) -> crate::Exit {
+    crate::usage_error("this irloom was built without `llvm-mc`".into())
+}

@@ -1,0 +1,79 @@
+//! irloom's own commands.
+
+mod check;
+mod info;
+
+pub use check::check;
+pub use info::info;
+
+use crate::arguments::{Arguments, As, Common, Dis};
+use crate::family::{Families, Job, Out};
+use crate::output::{self, Content, Output};
+use crate::{Exit, source};
+use clap::CommandFactory;
+use irloom::{Diagnostic, Format, Input, Report};
+use std::io;
+use std::path::Path;
+
+/// Opens the input at `path` and runs `work` on it. Returns the input, for the findings to quote.
+fn examine(common: &Common, path: &Path, last: bool, work: impl FnOnce(&Job, &mut Report)) -> (Input, Report) {
+    let input = match source::open(path) {
+        Ok(input) => input,
+        Err(report) => return (Vec::new().into(), report),
+    };
+    let mut report = Report::default();
+    match Format::detect(&input, Some(path), common.format) {
+        Ok(format) => {
+            let (name, member) = (&source::name(path), common.member.as_deref());
+            work(&Job { path, name, bytes: &input, format, strict: common.strict, member, last }, &mut report);
+        }
+        Err(refusal) => report = refusal,
+    }
+    (input, report)
+}
+
+/// Runs a command that has one input, and shows its findings.
+fn run_on(common: &Common, path: &Path, work: impl FnOnce(&Job, &mut Report)) -> Exit {
+    let (input, report) = examine(common, path, true, work);
+    let exit = common.messages().show(&source::name(path), &input, &report);
+    // Unmapping takes time, and the program is about to end.
+    std::mem::forget(input);
+    exit
+}
+
+/// Lets `write` produce the file at `path`, which appears only if it reports no error.
+fn produce(path: &Path, content: Content, report: &mut Report, write: impl FnOnce(&mut Report, Out) -> io::Result<()>) {
+    let result = Output::create(path, content).and_then(|mut output| {
+        write(report, &mut output)?;
+        if report.has_errors() { Ok(()) } else { output.commit() }
+    });
+    report.diagnostics.extend(result.err().and_then(|error| output::failure(path, &error)));
+}
+
+pub fn assemble(common: &Common, As { file, output, families, options }: &As) -> Exit {
+    run_on(common, file, |job, report| {
+        let path = match output {
+            Some(path) => path,
+            None if source::is_standard(file) => file,
+            None => &file.with_extension(Families::extension(options, job)),
+        };
+        if output.is_none() && path == file && !source::is_standard(file) {
+            let error = Diagnostic::error("output-is-input", "the default output would replace the input");
+            return report.push(error.with_help("name the output with -o"));
+        }
+        produce(path, Content::Binary, report, |report, out| families.assemble(options, job, report, out));
+    })
+}
+
+pub fn disassemble(common: &Common, Dis { file, output, families, options }: &Dis) -> Exit {
+    run_on(common, file, |job, report| {
+        produce(output, Content::Text, report, |report, out| families.disassemble(options, job, report, out));
+    })
+}
+
+pub fn completions(common: &Common, shell: clap_complete::Shell) -> Exit {
+    let (mut script, mut report) = (Vec::new(), Report::default());
+    clap_complete::generate(shell, &mut Arguments::command(), "irloom", &mut script);
+    produce(Path::new("-"), Content::Text, &mut report, |_, out| out.write_all(&script));
+    common.messages().show("irloom", &[], &report)
+}

@@ -1,0 +1,148 @@
+//! What the commands ask of a family of formats.
+
+use clap::Args;
+use irloom::{Diagnostic, Format, Report};
+use serde_json::Value;
+use std::io::{self, Write};
+use std::path::Path;
+
+/// One input, with the options that all families share.
+pub struct Job<'a> {
+    /// The path as it was given; `-` for standard input.
+    pub path: &'a Path,
+    /// The name to show: the path, or `<stdin>`.
+    pub name: &'a str,
+    /// The contents.
+    pub bytes: &'a [u8],
+    /// What they are.
+    pub format: Format,
+    /// `--strict`.
+    pub strict: bool,
+    /// `--member`.
+    pub member: Option<&'a str>,
+    /// Whether the program ends with this job.
+    pub(crate) last: bool,
+}
+
+impl Job<'_> {
+    /// Gets rid of a module. Freeing a large one takes time, which is saved when the program is about to end.
+    pub fn discard<T>(&self, value: T) {
+        if self.last {
+            std::mem::forget(value);
+        }
+    }
+}
+
+/// A family's side of the commands. `Self` holds the options that it adds to all four of them.
+///
+/// Findings go into `report`. An error there fails the run, and no output file appears; standard output cannot
+/// be taken back, so write only once the input is accepted. An `Err` is a failure to write to `out`.
+///
+/// Mark each set of options `#[group(skip)]`, and give it a `next_help_heading`.
+pub trait Commands: Args + Sync {
+    /// The options that only `as` takes.
+    type AsOptions: Args;
+    /// The options that only `dis` takes.
+    type DisOptions: Args;
+
+    /// The extension of what `as` writes.
+    fn extension(options: &Self::AsOptions) -> &'static str;
+
+    /// `irloom check`. Several may run at once.
+    fn check(&self, job: &Job, report: &mut Report);
+
+    /// `irloom as`.
+    fn assemble(&self, options: &Self::AsOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()>;
+
+    /// `irloom dis`.
+    fn disassemble(&self, options: &Self::DisOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()>;
+
+    /// `irloom info`, as an object with keys in snake case. Without `--json` it is shown as `key: value` lines,
+    /// with an array of flat objects as a table.
+    fn info(&self, job: &Job, report: &mut Report) -> Value;
+}
+
+/// Where a command's product goes. Small writes are buffered.
+pub type Out<'a> = &'a mut (dyn Write + Send);
+
+/// For a command to which a family adds no options.
+#[derive(Args)]
+#[group(skip)]
+pub struct NoOptions {}
+
+/// Joins the families that are built in, and sends each job to its own.
+macro_rules! families {
+    ($($feature:literal $family:ident $module:ident,)*) => {
+        #[derive(Args)]
+        #[group(skip)]
+        pub(crate) struct Families {
+            $(#[cfg(feature = $feature)] #[command(flatten)] $module: crate::$module::$family,)*
+        }
+
+        #[derive(Args)]
+        #[group(skip)]
+        pub(crate) struct AsOptions {
+            $(#[cfg(feature = $feature)] #[command(flatten)] $module: <crate::$module::$family as Commands>::AsOptions,)*
+        }
+
+        #[derive(Args)]
+        #[group(skip)]
+        pub(crate) struct DisOptions {
+            $(#[cfg(feature = $feature)] #[command(flatten)] $module: <crate::$module::$family as Commands>::DisOptions,)*
+        }
+
+        // The last arms are reached only in a build without some family.
+        #[allow(unreachable_patterns)]
+        impl Families {
+            pub fn extension(options: &AsOptions, job: &Job) -> &'static str {
+                match job.format.family() {
+                    $(#[cfg(feature = $feature)]
+                    irloom::Family::$family => crate::$module::$family::extension(&options.$module),)*
+                    _ => "out",
+                }
+            }
+
+            pub fn check(&self, job: &Job, report: &mut Report) {
+                match job.format.family() {
+                    $(#[cfg(feature = $feature)] irloom::Family::$family => self.$module.check(job, report),)*
+                    _ => left_out(job, report, ()),
+                }
+            }
+
+            pub fn assemble(&self, options: &AsOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
+                match job.format.family() {
+                    $(#[cfg(feature = $feature)]
+                    irloom::Family::$family => self.$module.assemble(&options.$module, job, report, out),)*
+                    _ => left_out(job, report, Ok(())),
+                }
+            }
+
+            pub fn disassemble(&self, options: &DisOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
+                match job.format.family() {
+                    $(#[cfg(feature = $feature)]
+                    irloom::Family::$family => self.$module.disassemble(&options.$module, job, report, out),)*
+                    _ => left_out(job, report, Ok(())),
+                }
+            }
+
+            pub fn info(&self, job: &Job, report: &mut Report) -> Value {
+                match job.format.family() {
+                    $(#[cfg(feature = $feature)] irloom::Family::$family => self.$module.info(job, report),)*
+                    _ => left_out(job, report, Value::Null),
+                }
+            }
+        }
+    };
+}
+
+families! {
+    "llvm" Llvm llvm,
+    "mlir" Mlir mlir,
+    "amdgpu" Amdgpu amdgpu,
+}
+
+pub(crate) fn left_out<T>(job: &Job, report: &mut Report, nothing: T) -> T {
+    let message = format!("this irloom was built without the feature `{}`", job.format.family().name());
+    report.push(Diagnostic::error("family-left-out", message));
+    nothing
+}

@@ -1,0 +1,94 @@
+//! The parts of the `irloom` command. They are not a stable interface: programs use the `irloom` crate.
+
+mod arguments;
+mod commands;
+pub mod family;
+pub mod messages;
+pub mod output;
+pub mod source;
+
+#[cfg(feature = "amdgpu")]
+mod amdgpu;
+#[cfg(feature = "llvm")]
+mod llvm;
+#[cfg(feature = "mlir")]
+mod mlir;
+
+use arguments::{Arguments, Command};
+use clap::{CommandFactory, Parser};
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+use std::process::ExitCode;
+
+/// How a run ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// The job is done.
+    Success = 0,
+    /// An input is bad, or a file cannot be read or written.
+    Failure = 1,
+    /// The command line is wrong.
+    Usage = 2,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+/// A stand-in for one of LLVM's tools. It gets the words after the tool's name.
+type StandIn = fn(&[OsString]) -> Exit;
+
+const STAND_INS: &[(&str, StandIn)] = &[
+    #[cfg(feature = "llvm")]
+    ("llvm-as", llvm::llvm_as),
+    #[cfg(feature = "llvm")]
+    ("llvm-dis", llvm::llvm_dis),
+    #[cfg(feature = "amdgpu")]
+    ("llvm-mc", amdgpu::llvm_mc),
+];
+
+/// The stand-in called `name`, or that with a release after it, as in `llvm-as-22`.
+fn stand_in(name: &OsStr) -> Option<StandIn> {
+    let name = name.to_str()?.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-');
+    STAND_INS.iter().find(|(known, _)| *known == name).map(|&(_, tool)| tool)
+}
+
+/// Runs a command line, whose first word is the program's name.
+pub fn run(words: Vec<OsString>) -> Exit {
+    if let Some(tool) = words.first().and_then(|program| stand_in(Path::new(program).file_stem()?)) {
+        return tool(&words[1..]);
+    }
+    if let Some(tool) = words.get(1).and_then(|command| stand_in(command)) {
+        return tool(&words[2..]);
+    }
+    let Arguments { command, common } = match Arguments::try_parse_from(words) {
+        Ok(arguments) => arguments,
+        Err(error) => return usage(&error),
+    };
+    if let Some(jobs) = common.jobs {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).use_current_thread();
+        if let Err(error) = pool.build_global() {
+            return common.messages().fail("irloom", "threads", format!("cannot start {jobs} threads: {error}"));
+        }
+    }
+    match command {
+        Command::Check(arguments) => commands::check(&common, &arguments),
+        Command::As(arguments) => commands::assemble(&common, &arguments),
+        Command::Dis(arguments) => commands::disassemble(&common, &arguments),
+        Command::Info(arguments) => commands::info(&common, &arguments),
+        Command::Completions { shell } => commands::completions(&common, shell),
+    }
+}
+
+/// Shows what clap has to say, which may be the help that was asked for.
+fn usage(error: &clap::Error) -> Exit {
+    // There is nowhere to report a failure to print.
+    let _ = error.print();
+    if error.use_stderr() { Exit::Usage } else { Exit::Success }
+}
+
+fn usage_error(message: String) -> Exit {
+    usage(&Arguments::command().error(clap::error::ErrorKind::ValueValidation, message))
+}

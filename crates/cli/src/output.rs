@@ -1,0 +1,106 @@
+//! Output that appears whole or not at all.
+
+use crate::source::is_standard;
+use irloom::Diagnostic;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use tempfile::TempPath;
+
+const BUFFER_BYTES: usize = 64 << 10;
+/// The most symbolic links that are followed from an output's name, as in Linux.
+const MOST_LINKS: usize = 40;
+
+/// What is written, which decides whether a terminal may get it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    /// Text.
+    Text,
+    /// Bytes that would garble a terminal.
+    Binary,
+}
+
+/// A command's output. A file is written under another name until [`commit`](Self::commit), so dropping the
+/// `Output` leaves things as they were. Devices and pipes are written directly.
+pub struct Output {
+    stream: BufWriter<Box<dyn Write + Send>>,
+    /// The file being written, and the name that it is to get.
+    pending: Option<(TempPath, PathBuf)>,
+}
+
+impl Output {
+    /// Opens `path`, or standard output for `-`.
+    pub fn create(path: &Path, content: Content) -> io::Result<Self> {
+        if is_standard(path) {
+            return Self::direct(io::stdout(), content);
+        }
+        let existing = fs::metadata(path).ok();
+        let target = follow_links(path)?;
+        // `/dev/stdout` leads to a descriptor, whose file may be open for appending or have no name any more.
+        let is_descriptor = target.starts_with("/proc") || target.starts_with("/dev/fd");
+        if is_descriptor || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            return Self::direct(File::options().append(true).open(path)?, content);
+        }
+        let folder = target.parent().unwrap_or(Path::new(""));
+        let create = |path: &Path| File::options().write(true).create_new(true).open(path);
+        let (file, temporary) = tempfile::Builder::new().prefix(".irloom-").make_in(folder, create)?.into_parts();
+        if let Some(existing) = existing {
+            file.set_permissions(existing.permissions())?;
+        }
+        Ok(Self::new(file, Some((temporary, target))))
+    }
+
+    fn direct(stream: impl Write + IsTerminal + Send + 'static, content: Content) -> io::Result<Self> {
+        if content == Content::Binary && stream.is_terminal() {
+            return Err(io::Error::other("it is a terminal, and the output is binary; name a file with -o"));
+        }
+        Ok(Self::new(stream, None))
+    }
+
+    fn new(stream: impl Write + Send + 'static, pending: Option<(TempPath, PathBuf)>) -> Self {
+        Self { stream: BufWriter::with_capacity(BUFFER_BYTES, Box::new(stream)), pending }
+    }
+
+    /// Gives the finished file its name.
+    pub fn commit(mut self) -> io::Result<()> {
+        self.stream.flush()?;
+        drop(self.stream);
+        self.pending.map_or(Ok(()), |(temporary, target)| Ok(temporary.persist(target)?))
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.stream.write(bytes)
+    }
+
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.stream.write_all(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stream.flush()
+    }
+}
+
+/// The file that a chain of links ends in, which need not exist. Replacing that one keeps the links.
+fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        match fs::read_link(&path) {
+            Ok(next) if !path.starts_with("/proc") && !path.starts_with("/dev/fd") => {
+                path.pop();
+                path.push(next);
+            }
+            _ => return Ok(path),
+        }
+    }
+    Err(io::Error::other("its symbolic links form a loop"))
+}
+
+/// The error for a failure to write to `path`. There is none when the reader of a pipe has had enough.
+pub fn failure(path: &Path, error: &io::Error) -> Option<Diagnostic> {
+    let name = if is_standard(path) { "standard output".into() } else { format!("`{}`", path.display()) };
+    (error.kind() != io::ErrorKind::BrokenPipe)
+        .then(|| Diagnostic::error("cannot-write", format!("cannot write to {name}: {error}")))
+}

@@ -1,0 +1,61 @@
+//! `cargo xtask differential`: irloom's results beside those of LLVM's tools.
+
+use crate::tools;
+use anyhow::{Result, ensure};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Only the comparisons whose names contain this
+    #[arg(default_value = "")]
+    only: String,
+    /// The binary to test [default: built with the profile `quick`]
+    #[arg(long)]
+    bin: Option<PathBuf>,
+    /// The seed of the generated inputs
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+}
+
+/// What a comparison works with.
+#[allow(dead_code)]
+pub struct Trial<'a> {
+    /// The binary to test.
+    pub irloom: &'a Path,
+    /// An empty folder, which is kept when the comparison fails.
+    pub folder: &'a Path,
+    pub seed: u64,
+}
+
+type Comparison = fn(&Trial) -> Result<()>;
+
+const COMPARISONS: &[(&str, Comparison)] = &[
+    // amdgpu
+
+    // llvm
+
+    // mlir
+];
+
+pub fn run(options: &Options) -> Result<()> {
+    let irloom = match &options.bin {
+        Some(path) => std::path::absolute(path)?,
+        None => tools::build_irloom("quick")?,
+    };
+    let version = String::from_utf8(tools::output(tools::llvm("llvm-as")?.arg("--version"))?)?;
+    let release = tools::LLVM_RELEASE;
+    ensure!(version.contains(&format!("version {release}.")), "the tools on the PATH are not LLVM {release}'s");
+    let mut failures = 0;
+    for (name, comparison) in COMPARISONS.iter().filter(|(name, _)| name.contains(&options.only)) {
+        let folder = tempfile::Builder::new().prefix("irloom-differential-").tempdir()?;
+        match comparison(&Trial { irloom: &irloom, folder: folder.path(), seed: options.seed }) {
+            Ok(()) => println!("ok    {name}"),
+            Err(error) => {
+                println!("FAIL  {name}: {error:#}\n      its files are in {}", folder.keep().display());
+                failures += 1;
+            }
+        }
+    }
+    ensure!(failures == 0, "{failures} comparisons failed");
+    Ok(())
+}
