@@ -1,0 +1,34 @@
+//! What holds for every family.
+
+use crate::sandbox::Sandbox;
+
+#[test]
+fn a_wrong_command_line_exits_with_2() {
+    let sandbox = Sandbox::new();
+    for words in ["", "check", "frobnicate", "dis a.ll --format cobol", "check a.ll --jobs 0"] {
+        sandbox.run(words).exits(2);
+    }
+    assert!(sandbox.run("--help").exits(0).text().contains("llvm-mc"));
+}
+
+#[test]
+fn a_missing_file_is_named() {
+    let sandbox = Sandbox::new();
+    for command in ["check", "as", "dis", "info"] {
+        sandbox.run(&format!("{command} gone.ll")).exits(1).says("error[cannot-read]").says("--> gone.ll");
+    }
+    assert!(sandbox.names().is_empty());
+}
+
+#[test]
+fn a_foreign_file_is_refused_by_name_and_skipped_in_a_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write("lib/empty.a", "!<arch>\n");
+    sandbox.run("check lib/empty.a").exits(1).says("error[foreign-file]");
+    sandbox.run("check lib").exits(0).says("skipped 1 file");
+}
+
+#[test]
+fn completions_know_the_options() {
+    assert!(Sandbox::new().run("completions bash").exits(0).text().contains("--message-format"));
+}

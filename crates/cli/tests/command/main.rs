@@ -1,0 +1,4 @@
+//! Tests that run the `irloom` binary.
+
+mod common;
+mod sandbox;
