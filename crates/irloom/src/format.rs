@@ -80,9 +80,11 @@ impl Format {
             return Ok(format);
         }
         let inside = match FileKind::parse(bytes) {
-            Ok(FileKind::Archive) => families_in_archive(bytes),
+            _ if bytes.starts_with(&object::archive::MAGIC) => families_in_archive(bytes),
             // A COFF file has no magic number, only a machine's, which text can begin with by chance.
             Ok(FileKind::Coff) if !bytes.contains(&0) => return Ok(Self::text(path, wanted)),
+            // A thin archive only names its members.
+            Ok(FileKind::Archive) => Ok(Vec::new()),
             Ok(_) => families_in_object(bytes),
             Err(_) if bytes.starts_with(ELF_MAGIC) => families_in_object(bytes),
             Err(_) => return Ok(Self::text(path, wanted)),
