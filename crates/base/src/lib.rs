@@ -1,7 +1,8 @@
-//! What every irloom format shares: places in a file, diagnostics, limits, output buffers and threading.
+//! What every irloom format shares: places in a file, diagnostics, limits, interning, output and threading.
 
 mod diagnostic;
 mod emit;
+mod intern;
 pub mod limits;
 pub mod parallel;
 mod source;
@@ -9,5 +10,6 @@ mod stack;
 
 pub use diagnostic::{Diagnostic, Label, Place, Report, Severity};
 pub use emit::Emit;
+pub use intern::Interner;
 pub use source::{BYTE_ORDER_MARK, FileId, LineIndex, Position, SourceFile, Span};
 pub use stack::descend;

@@ -1,0 +1,140 @@
+//! Inserting and erasing instructions.
+
+use crate::{Body, ConstId, Inst, InstId, Md, Origin, Record, RecordKind, TypeId, Value};
+use rustc_hash::FxHashMap;
+use std::ops::{Deref, DerefMut};
+
+#[derive(Clone, Copy)]
+enum Item {
+    Inst(InstId),
+    Record(Record),
+}
+
+/// A [`Body`] that is being changed. Ids keep their meaning until [`finish`](Self::finish) lays the body out
+/// again, in one pass however many changes there were.
+///
+/// It dereferences to the body, where new instructions are readable but belong to no block yet.
+pub struct Editor {
+    body: Body,
+    /// What goes directly before each instruction, in order.
+    inserted: FxHashMap<InstId, Vec<Item>>,
+    erased: Vec<bool>,
+    replaced: FxHashMap<Value, Value>,
+}
+
+impl Editor {
+    /// Starts to change `body`.
+    pub fn new(body: Body) -> Self {
+        Self {
+            erased: vec![false; body.insts.len()],
+            body,
+            inserted: FxHashMap::default(),
+            replaced: FxHashMap::default(),
+        }
+    }
+
+    /// Adds an instruction directly before `next`, and so after the debug records that stand there.
+    pub fn insert_before(&mut self, next: InstId, inst: Inst, operands: &[Value], origin: Origin) -> InstId {
+        let id = self.body.push_unplaced(inst, operands, origin);
+        self.erased.push(false);
+        self.inserted.entry(next).or_default().push(Item::Inst(id));
+        id
+    }
+
+    /// Adds a debug record directly before `next`.
+    pub fn insert_record_before(&mut self, next: InstId, kind: RecordKind, operands: &[Value], origin: Origin) {
+        let record = self.body.new_record(kind, operands, origin);
+        self.inserted.entry(next).or_default().push(Item::Record(record));
+    }
+
+    /// Removes an instruction. The debug records before it stay.
+    pub fn erase(&mut self, inst: InstId) {
+        self.erased[inst.0 as usize] = true;
+    }
+
+    /// Makes every use of `old`, present or added later, a use of `new`.
+    pub fn replace_uses(&mut self, old: Value, new: Value) {
+        let new = self.current(new);
+        if new != old {
+            self.replaced.insert(old, new);
+        }
+    }
+
+    /// What `value` has been replaced by, or else itself.
+    pub fn current(&self, mut value: Value) -> Value {
+        while let Some(&next) = self.replaced.get(&value) {
+            value = next;
+        }
+        value
+    }
+
+    /// The changed body. A use of an erased instruction becomes what `poison` gives for its type.
+    pub fn finish(mut self, poison: impl Fn(TypeId) -> ConstId) -> Body {
+        let mut old_records = std::mem::take(&mut self.body.records).into_iter().peekable();
+        let (mut order, mut pending) = (Vec::with_capacity(self.body.insts.len()), Vec::new());
+        for block in &mut self.body.blocks {
+            let start = order.len() as u32;
+            for inst in block.insts() {
+                while let Some(record) = old_records.next_if(|record| record.before <= inst) {
+                    self.body.records.push(Record { before: InstId(order.len() as u32), ..record });
+                }
+                pending.push(Item::Inst(inst));
+                while let Some(item) = pending.pop() {
+                    match item {
+                        Item::Record(record) => {
+                            self.body.records.push(Record { before: InstId(order.len() as u32), ..record })
+                        }
+                        Item::Inst(id) => match self.inserted.remove(&id) {
+                            Some(earlier) => pending.extend(std::iter::once(item).chain(earlier.into_iter().rev())),
+                            None => order.extend((!self.erased[id.0 as usize]).then_some(id)),
+                        },
+                    }
+                }
+            }
+            (block.start, block.end) = (start, order.len() as u32);
+        }
+
+        let mut renumbered: Vec<Option<InstId>> = vec![None; self.body.insts.len()];
+        order.iter().enumerate().for_each(|(new, old)| renumbered[old.0 as usize] = Some(InstId(new as u32)));
+        let mut body = std::mem::take(&mut self.body);
+        let old_insts = std::mem::take(&mut body.insts);
+        // The uses have changed, so an order recorded for them no longer applies.
+        body.use_list_orders.retain(|order| order.value.as_block().is_some());
+        body.map_values(|value| {
+            let value = self.current(value);
+            let Some(InstId(old)) = value.as_inst() else { return value };
+            renumbered[old as usize].map_or_else(|| poison(old_insts[old as usize].ty).into(), Value::from)
+        });
+        body.insts = order.iter().map(|old| old_insts[old.0 as usize]).collect();
+        body.origins = reordered(&body.origins, &order, Origin::NONE);
+        body.names = reordered(&body.names, &order, 0);
+        body.locations = reordered(&body.locations, &order, Md::NULL);
+        let moved = |(inst, attachment): (InstId, _)| Some((renumbered[inst.0 as usize]?, attachment));
+        let mut attachments: Vec<_> = body.all_attachments().filter_map(moved).collect();
+        attachments.sort_by_key(|&(inst, _)| inst);
+        (body.attached_to, body.attachments) = attachments.into_iter().unzip();
+        body
+    }
+}
+
+/// The entries of `table` for each of `order`, with `absent` for those past its end. An empty table stays so.
+fn reordered<T: Copy>(table: &[T], order: &[InstId], absent: T) -> Vec<T> {
+    if table.is_empty() {
+        return Vec::new();
+    }
+    order.iter().map(|old| table.get(old.0 as usize).copied().unwrap_or(absent)).collect()
+}
+
+impl Deref for Editor {
+    type Target = Body;
+
+    fn deref(&self) -> &Body {
+        &self.body
+    }
+}
+
+impl DerefMut for Editor {
+    fn deref_mut(&mut self) -> &mut Body {
+        &mut self.body
+    }
+}

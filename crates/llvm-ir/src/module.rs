@@ -1,0 +1,225 @@
+//! The module.
+
+use crate::layout::DataLayout;
+use crate::summary::Summary;
+use crate::{
+    AttrSets, Body, Comdat, ComdatId, ConstantKind, Constants, Global, GlobalId, Metadata, NodeId, Signatures,
+    StringId, Strings, Triple, Types, UseListOrder, Value,
+};
+use cranelift_entity::PrimaryMap;
+use irloom_base::{Span, parallel};
+use rustc_hash::FxHashMap;
+use std::ops::{Index, IndexMut, Range};
+
+/// Where something stands in the text that it was read from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Origin(u32);
+
+impl Origin {
+    /// For what was built, or read from bitcode.
+    pub const NONE: Self = Self(u32::MAX);
+
+    /// At this byte.
+    #[inline]
+    pub const fn at(offset: usize) -> Self {
+        Self(offset as u32)
+    }
+
+    /// The place, for a diagnostic.
+    pub const fn span(self) -> Option<Span> {
+        if self.0 == u32::MAX { None } else { Some(Span::at(self.0)) }
+    }
+}
+
+impl Default for Origin {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
+/// About how many instructions are worth one thread's turn.
+const BATCH_INSTS: usize = 8192;
+
+/// A translation unit.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    /// `source_filename`, which may be absent.
+    pub source_filename: Option<Vec<u8>>,
+    /// `target triple`
+    pub triple: Triple,
+    /// `target datalayout`
+    pub data_layout: DataLayout,
+    /// The lines of `module asm`, each with its newline.
+    pub inline_asm: Vec<u8>,
+    /// Its strings.
+    pub strings: Strings,
+    /// Its types.
+    pub types: Types,
+    /// Its constants.
+    pub constants: Constants,
+    /// Its sets of attributes.
+    pub attrs: AttrSets,
+    /// The signatures of its calls.
+    pub signatures: Signatures,
+    /// Its metadata.
+    pub metadata: Metadata,
+    /// Its comdats.
+    pub comdats: PrimaryMap<ComdatId, Comdat>,
+    /// Its `uselistorder` directives outside functions.
+    pub use_list_orders: Vec<UseListOrder>,
+    /// Its entries for link-time optimisation.
+    pub summary: Summary,
+    globals: PrimaryMap<GlobalId, Global>,
+    symbols: FxHashMap<StringId, GlobalId>,
+}
+
+impl Index<GlobalId> for Module {
+    type Output = Global;
+
+    #[inline]
+    fn index(&self, id: GlobalId) -> &Global {
+        &self.globals[id]
+    }
+}
+
+impl IndexMut<GlobalId> for Module {
+    fn index_mut(&mut self, id: GlobalId) -> &mut Global {
+        &mut self.globals[id]
+    }
+}
+
+impl Module {
+    /// The variables, functions, aliases and ifuncs, in order.
+    pub fn globals(&self) -> impl DoubleEndedIterator<Item = (GlobalId, &Global)> + ExactSizeIterator {
+        self.globals.iter()
+    }
+
+    /// The variables, functions, aliases and ifuncs, in order.
+    pub fn globals_mut(&mut self) -> impl Iterator<Item = &mut Global> {
+        self.globals.values_mut()
+    }
+
+    /// The name of a global, without the `@`.
+    #[inline]
+    pub fn name(&self, global: GlobalId) -> &[u8] {
+        &self.strings[self[global].name]
+    }
+
+    /// The global called `name`.
+    pub fn find_global(&self, name: impl AsRef<[u8]>) -> Option<GlobalId> {
+        self.symbols.get(&self.strings.find(name)?).copied()
+    }
+
+    /// The global whose address `value` is.
+    #[inline]
+    pub fn global_at(&self, value: impl Into<Value>) -> Option<GlobalId> {
+        if let ConstantKind::Global(global) = self.constants[value.into().as_constant()?].kind {
+            Some(global)
+        } else {
+            None
+        }
+    }
+
+    /// The address space of a global.
+    pub fn address_space(&self, global: &Global) -> u32 {
+        self.types.address_space(self.constants[global.address].ty).unwrap_or(0)
+    }
+
+    /// Makes room for `count` more globals.
+    pub fn reserve_globals(&mut self, count: usize) {
+        self.globals.reserve(count);
+        self.symbols.reserve(count);
+    }
+
+    /// Adds a global after the others. If its name is taken, it gets a suffix such as `.1`.
+    pub fn add_global(&mut self, global: Global) -> GlobalId {
+        let (name, address) = (global.name, global.address);
+        let id = self.globals.push(Global { name: StringId::EMPTY, ..global });
+        self.constants.resolve(address, ConstantKind::Global(id));
+        self.rename_global(id, name);
+        id
+    }
+
+    /// Renames a global. If the name is taken, it gets a suffix such as `.1`.
+    pub fn rename_global(&mut self, global: GlobalId, name: StringId) {
+        self.symbols.remove(&self.globals[global].name);
+        let mut free = name;
+        for suffix in 1u64.. {
+            if free.is_empty() || *self.symbols.entry(free).or_insert(global) == global {
+                break;
+            }
+            free = self.strings.intern([&self.strings[name], format!(".{suffix}").as_bytes()].concat());
+        }
+        self.globals[global].name = free;
+    }
+
+    /// Keeps the globals of `order`, in that order, and so gives them new ids. The address of any other
+    /// becomes `poison`.
+    pub fn reorder_globals(&mut self, order: impl IntoIterator<Item = GlobalId>) {
+        let mut old: Vec<_> = std::mem::take(&mut self.globals).into_iter().map(|(_, global)| Some(global)).collect();
+        self.symbols.clear();
+        for id in order {
+            if let Some(global) = old[id.0 as usize].take() {
+                self.add_global(global);
+            }
+        }
+        old.into_iter().flatten().for_each(|removed| self.constants.resolve(removed.address, ConstantKind::Poison));
+    }
+
+    /// Cuts the globals into runs that are each worth one thread's turn. A small module is one run.
+    pub fn batches(&self) -> Vec<Range<usize>> {
+        let (mut batches, mut start, mut weight) = (Vec::new(), 0, 0);
+        for (index, global) in self.globals.values().enumerate() {
+            weight += 4 + global.body().map_or(0, |body| body.insts.len() + body.records.len());
+            if weight >= BATCH_INSTS || index + 1 == self.globals.len() {
+                batches.push(start..index + 1);
+                (start, weight) = (index + 1, 0);
+            }
+        }
+        batches
+    }
+
+    /// The globals of one of the [`batches`](Self::batches).
+    pub fn batch(&self, batch: Range<usize>) -> impl Iterator<Item = (GlobalId, &Global)> {
+        batch.map(|index| GlobalId(index as u32)).map(|id| (id, &self.globals[id]))
+    }
+
+    /// Runs `change` on every body, in parallel, and returns its results in order. Meanwhile the functions of
+    /// the module that it is shown have no bodies.
+    pub fn change_bodies<T: Send>(&mut self, change: impl Fn(&Module, GlobalId, &mut Body) -> T + Sync) -> Vec<T> {
+        let mut batches: Vec<Vec<(GlobalId, Box<Body>)>> = Vec::new();
+        for batch in self.batches() {
+            let take = |id: GlobalId| Some((id, self.globals[id].function_mut()?.body.take()?));
+            batches.push(batch.map(|index| GlobalId(index as u32)).filter_map(take).collect());
+        }
+        let results = parallel::map(
+            &mut batches,
+            || (),
+            |(), batch| batch.iter_mut().map(|(id, body)| change(self, *id, body)).collect::<Vec<_>>(),
+        );
+        for (id, body) in batches.into_iter().flatten() {
+            self.globals[id].function_mut().expect("only functions have bodies").body = Some(body);
+        }
+        results.into_iter().flatten().collect()
+    }
+
+    /// Passes every reference to a metadata node through `replace`.
+    pub fn map_nodes(&mut self, replace: impl Fn(NodeId) -> NodeId + Sync) {
+        self.metadata.map_nodes(&replace);
+        for attachment in self.globals.values_mut().flat_map(|global| &mut global.attachments) {
+            attachment.node = replace(attachment.node);
+        }
+        self.change_bodies(|_, _, body| {
+            body.map_values(|value| value.as_node().map_or(value, |node| replace(node).into()));
+            body.map_locations(|node| Some(replace(node)));
+            body.attachments.iter_mut().for_each(|attachment| attachment.node = replace(attachment.node));
+        });
+    }
+
+    /// Merges the metadata nodes that are equal and not `distinct`, as LLVM does. Readers finish with this.
+    pub fn merge_equal_nodes(&mut self) {
+        if let Some(survivors) = self.metadata.merge_equal() {
+            self.map_nodes(|node| survivors[node.0 as usize]);
+        }
+    }
+}

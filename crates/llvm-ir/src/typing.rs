@@ -1,0 +1,166 @@
+//! The types that operations take and give. Readers use these rules to type results, and the verifier to check them.
+
+use crate::{Module, Opcode, TargetType, Type, TypeId, Types};
+
+/// Whether a cast of `opcode` can take `from` to `to`.
+pub fn is_valid_cast(types: &Types, opcode: Opcode, from: TypeId, to: TypeId) -> bool {
+    use Opcode::*;
+    let (source, target) = (types.scalar(from), types.scalar(to));
+    let same_shape = types.vector_shape(from) == types.vector_shape(to);
+    let narrows = |source: Option<u32>, target: Option<u32>| target.is_some() && source > target;
+    match opcode {
+        BitCast => match (types.address_space(source), types.address_space(target)) {
+            (None, None) => {
+                (from == to && !types.is_aggregate(from) && types.is_first_class(from))
+                    || types.primitive_bits(from).is_some_and(|bits| Some(bits) == types.primitive_bits(to))
+            }
+            // A pointer and a vector of one pointer may stand for each other.
+            (first, second) => {
+                first == second
+                    && types.vector_shape(from).unwrap_or((1, false)) == types.vector_shape(to).unwrap_or((1, false))
+            }
+        },
+        _ if !same_shape => false,
+        Trunc => narrows(types.int_bits(source), types.int_bits(target)),
+        ZExt | SExt => narrows(types.int_bits(target), types.int_bits(source)),
+        FpTrunc => narrows(source.float_bits(), target.float_bits()),
+        FpExt => narrows(target.float_bits(), source.float_bits()),
+        FpToUi | FpToSi => source.is_float() && types.is_int(target),
+        UiToFp | SiToFp => types.is_int(source) && target.is_float(),
+        PtrToInt | PtrToAddr => types.is_ptr(source) && types.is_int(target),
+        IntToPtr => types.is_int(source) && types.is_ptr(target),
+        AddrSpaceCast => types.is_ptr(source) && types.is_ptr(target) && source != target,
+        _ => false,
+    }
+}
+
+/// The member of `aggregate` that the indices of an `extractvalue` or `insertvalue` reach.
+pub fn member_at(types: &Types, aggregate: TypeId, indices: &[u32]) -> Option<TypeId> {
+    indices.iter().try_fold(aggregate, |outer, &index| {
+        let is_inside = types.is_aggregate(outer) && u64::from(index) < types.member_count(outer)?;
+        types.member(outer, index.into()).filter(|_| is_inside)
+    })
+}
+
+/// The result of `getelementptr` on `base`: a vector of pointers if any index is a vector.
+#[inline]
+pub fn address_type(types: &Types, base: TypeId, mut indices: impl Iterator<Item = TypeId>) -> TypeId {
+    match indices.find(|&index| types.is_vector(index)) {
+        Some(shape) if !types.is_vector(base) => types.shaped_like(shape, base),
+        _ => base,
+    }
+}
+
+/// The type that a `getelementptr` on `element` ends at. `indices` are those after the first, each with its id if
+/// it is a constant. On failure, gives the position of the index that reaches nothing.
+#[inline]
+pub fn indexed_type(
+    module: &Module,
+    element: TypeId,
+    indices: impl Iterator<Item = Option<crate::ConstId>>,
+) -> Result<TypeId, usize> {
+    let (types, constants) = (&module.types, &module.constants);
+    indices.enumerate().try_fold(element, |outer, (position, index)| {
+        let field = || {
+            let index = index.filter(|&index| !matches!(types.vector_shape(constants[index].ty), Some((_, true))))?;
+            let index = constants.splat_value(types, index).filter(|&index| constants[index].ty == TypeId::I32)?;
+            types.member(outer, constants.as_u64(types, index)?)
+        };
+        match types[outer] {
+            Type::Array { element, .. } | Type::Vector { element, .. } => Ok(element),
+            _ => field().ok_or(position),
+        }
+    })
+}
+
+/// Whether `ty` can be a field of a struct.
+pub fn is_valid_field(types: &Types, ty: TypeId) -> bool {
+    !matches!(types[ty], Type::Void | Type::Label | Type::Metadata | Type::Token | Type::Function { .. })
+}
+
+/// Whether `ty` can be the element of an array.
+pub fn is_valid_array_element(types: &Types, ty: TypeId) -> bool {
+    is_valid_field(types, ty) && ty != TypeId::X86_AMX
+}
+
+/// Whether `ty` can be the element of a vector.
+pub fn is_valid_vector_element(module: &Module, ty: TypeId) -> bool {
+    match &module.types[ty] {
+        Type::Int(_) | Type::Ptr(_) => true,
+        Type::Target(target) => target_properties(module, target).contains(TargetProperties::VECTOR_ELEMENT),
+        _ => ty.is_float(),
+    }
+}
+
+/// Whether a function type can have `ty` as its result.
+pub fn is_valid_result(types: &Types, ty: TypeId) -> bool {
+    !matches!(types[ty], Type::Label | Type::Metadata | Type::Function { .. })
+}
+
+/// Whether a function type can have `ty` as a parameter.
+pub fn is_valid_param(types: &Types, ty: TypeId) -> bool {
+    !matches!(types[ty], Type::Void | Type::Label | Type::Function { .. })
+}
+
+bitflags::bitflags! {
+    /// What can be done with a target type.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct TargetProperties: u8 {
+        /// It has a `zeroinitializer`.
+        const ZERO = 1;
+        /// A global variable can hold it.
+        const GLOBAL = 2;
+        /// `alloca` can make room for it.
+        const LOCAL = 4;
+        /// A vector can hold it.
+        const VECTOR_ELEMENT = 8;
+        /// It has the restrictions of `token`.
+        const TOKEN_LIKE = 16;
+    }
+}
+
+/// What can be done with a target type.
+pub fn target_properties(module: &Module, target: &TargetType) -> TargetProperties {
+    target_facts(module, target).1
+}
+
+/// The ordinary type that a target type is laid out as. It is `void` for one that has no size.
+pub fn target_layout(module: &Module, target: &TargetType) -> TypeId {
+    target_facts(module, target).0
+}
+
+fn target_facts(module: &Module, target: &TargetType) -> (TypeId, TargetProperties) {
+    use TargetProperties as P;
+    let (types, stored) = (&module.types, P::GLOBAL | P::LOCAL);
+    let integer = |index: usize| u64::from(target.integers.get(index).copied().unwrap_or(0));
+    let scalable = |len: u64, element| types.intern(&Type::Vector { len: len as u32, element, scalable: true });
+    match &module.strings[target.name] {
+        b"spirv.Image" | b"spirv.SignedImage" => (TypeId::PTR, stored),
+        b"spirv.Type" if integer(1) > 0 && integer(2) > 0 => {
+            (types.array(integer(1) * 8 / integer(2), types.int(integer(2) as u32)), stored)
+        }
+        b"spirv.Type" => (TypeId::I32, stored),
+        b"spirv.IntegralConstant" | b"spirv.Literal" => (TypeId::VOID, P::empty()),
+        b"spirv.Padding" | b"dx.Padding" => (types.array(integer(0), TypeId::I8), P::GLOBAL),
+        name if name.starts_with(b"spirv.") => (TypeId::PTR, stored | P::ZERO),
+        name if name.starts_with(b"dx.") => (TypeId::PTR, stored | P::TOKEN_LIKE),
+        b"aarch64.svcount" => (scalable(16, TypeId::I1), P::ZERO | P::LOCAL),
+        b"riscv.vector.tuple" => {
+            let part = target.types.first().and_then(|&part| types.vector_shape(part)).map_or(0, |shape| shape.0);
+            (scalable(u64::from(part.max(8)) * integer(0), TypeId::I8), P::ZERO | P::LOCAL)
+        }
+        b"amdgcn.named.barrier" => (types.vector(4, TypeId::I32), P::GLOBAL),
+        b"llvm.test.vectorelement" => (TypeId::I32, P::LOCAL | P::VECTOR_ELEMENT),
+        _ => (TypeId::VOID, P::empty()),
+    }
+}
+
+/// How many type and integer parameters a target type of this name must have, if that is fixed.
+pub fn target_parameter_counts(name: &[u8]) -> Option<(usize, usize)> {
+    match name {
+        b"aarch64.svcount" => Some((0, 0)),
+        b"riscv.vector.tuple" => Some((1, 1)),
+        b"amdgcn.named.barrier" => Some((0, 1)),
+        _ => None,
+    }
+}
