@@ -1,6 +1,8 @@
 //! The project's chores: `cargo xtask --help` lists them.
 
+mod bench;
 mod differential;
+mod intrinsics;
 mod tools;
 
 use clap::Parser;
@@ -9,12 +11,18 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Time irloom beside LLVM's tools on real compiler output
+    Bench(bench::Options),
     /// Compare irloom's results with those of LLVM 22's tools
     Differential(differential::Options),
+    /// Generate the table of LLVM's intrinsics
+    Intrinsics(intrinsics::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Bench(options) => bench::run(&options),
         Task::Differential(options) => differential::run(&options),
+        Task::Intrinsics(options) => intrinsics::run(&options),
     }
 }

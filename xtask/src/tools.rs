@@ -13,6 +13,11 @@ pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the workspace")
 }
 
+/// One of the programs in `xtask/inputs`.
+pub fn input(name: &str) -> PathBuf {
+    root().join("xtask/inputs").join(name)
+}
+
 /// Cargo's folder for what is built.
 pub fn target() -> PathBuf {
     env::var_os("CARGO_TARGET_DIR").map_or_else(|| root().join("target"), PathBuf::from)
@@ -44,7 +49,6 @@ pub fn build_irloom(profile: &str) -> Result<PathBuf> {
 }
 
 /// Writes a generated file, whose path starts at the root. With `check`, fails if the committed one differs.
-#[allow(dead_code)]
 pub fn write_generated(path: &str, contents: &[u8], check: bool) -> Result<()> {
     let file = root().join(path);
     if fs::read(&file).is_ok_and(|committed| committed == contents) {
