@@ -9,6 +9,7 @@
 #[macro_use]
 mod declare;
 
+pub mod analysis;
 pub mod attribute;
 mod body;
 mod call;
@@ -16,6 +17,7 @@ mod constant;
 mod edit;
 mod global;
 mod inst;
+pub mod intrinsics;
 pub mod layout;
 pub mod metadata;
 mod module;

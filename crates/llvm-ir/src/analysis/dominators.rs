@@ -75,7 +75,16 @@ impl Dominators {
                 let number = self.nodes.len() as u32;
                 self.numbers[block.0 as usize] = number;
                 let (semi, least) = (number, number);
-                self.nodes.push(Node { block, dominator: parent, semi, ancestor: parent, least, found: 1, first: 0, size: 1 });
+                self.nodes.push(Node {
+                    block,
+                    dominator: parent,
+                    semi,
+                    ancestor: parent,
+                    least,
+                    found: 1,
+                    first: 0,
+                    size: 1,
+                });
                 body.successors(block).for_each(|target| self.pending.push((target, number)));
             }
         }

@@ -14,14 +14,31 @@ const VALUE_NAMES: [(&str, &[&str]); 7] = [
     (
         "printTensormapElemType",
         &[
-            "u8", "u16", "u32", "s32", "u64", "s64", "f16", "f32", "f32.ftz", "f64", "bf16", "tf32", "tf32.ftz", "b4x16",
-            "b4x16_p64", "b6x16_p32",
+            "u8",
+            "u16",
+            "u32",
+            "s32",
+            "u64",
+            "s64",
+            "f16",
+            "f32",
+            "f32.ftz",
+            "f64",
+            "bf16",
+            "tf32",
+            "tf32.ftz",
+            "b4x16",
+            "b4x16_p64",
+            "b6x16_p32",
         ],
     ),
     ("printTensormapFillMode", &["Zero fill", "OOB-NaN fill"]),
     ("printTensormapInterleaveLayout", &["No interleave", "16B interleave", "32B interleave"]),
     ("printTensormapSwizzleAtomicity", &["16B", "32B", "32B + 8B flip", "64B"]),
-    ("printTensormapSwizzleMode", &["No swizzling", "32B swizzling", "64B swizzling", "128B swizzling", "96B swizzling"]),
+    (
+        "printTensormapSwizzleMode",
+        &["No swizzling", "32B swizzling", "64B swizzling", "128B swizzling", "96B swizzling"],
+    ),
 ];
 
 /// How the printer explains a constant argument, as in `/* kind=tf32 */ i32 1`.
@@ -52,7 +69,8 @@ pub(super) fn list(module: &Module, words: impl Iterator<Item = &'static str>, t
             Err(_) => function.extend(attribute(module, word, ty)),
         }
     }
-    let intern = |set: Vec<Attribute>| if set.is_empty() { AttrSetId::EMPTY } else { module.attrs.intern(set, &module.strings) };
+    let intern =
+        |set: Vec<Attribute>| if set.is_empty() { AttrSetId::EMPTY } else { module.attrs.intern(set, &module.strings) };
     let values: Vec<_> = values.into_iter().map(intern).collect();
     let (result, params) = values.split_first().unwrap_or((&AttrSetId::EMPTY, &[]));
     AttrList::new(intern(function), *result, params)
@@ -66,7 +84,8 @@ fn attribute(module: &Module, word: &str, ty: TypeId) -> Option<Attribute> {
         AttrKind::Captures => Attribute::Int(kind, 0),
         AttrKind::Range => {
             let ty = Some(module.types.scalar(ty)).filter(|&ty| module.types.is_int(ty))?;
-            Attribute::Range(module.int(ty, number()?.into()), module.int(ty, number()?.into()))
+            let mut bound = || Some(module.constants.int(&module.types, ty, number()?));
+            Attribute::Range(bound()?, bound()?)
         }
         AttrKind::Memory => {
             let mut access = || Access::from_code(number()? as u64);

@@ -102,7 +102,8 @@ impl Intrinsic {
             return name;
         }
         let ty = self.function_type(module, overloads);
-        let is_free = |name: &Vec<u8>| module.find_global(name).is_none_or(|other| Some(module[other].value_type) == ty);
+        let is_free =
+            |name: &Vec<u8>| module.find_global(name).is_none_or(|other| Some(module[other].value_type) == ty);
         (0u64..).map(|number| [&name, format!(".{number}").as_bytes()].concat()).find(is_free).unwrap_or_default()
     }
 
@@ -123,7 +124,7 @@ impl Intrinsic {
             return Some(existing);
         }
         let function = GlobalKind::Function(Function { attrs: self.attributes(module, ty), ..Function::default() });
-        let address = module.constants.new_address(module.types.ptr(module.data_layout.program_address_space));
+        let address = module.constants.new_address(module.types.ptr(module.data_layout.program_space));
         Some(module.add_global(Global::new(module.strings.intern(name), address, ty, function)))
     }
 }
