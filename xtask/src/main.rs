@@ -3,6 +3,7 @@
 mod bench;
 mod differential;
 mod intrinsics;
+mod mlir;
 mod tools;
 
 use clap::Parser;
@@ -17,6 +18,8 @@ enum Task {
     Differential(differential::Options),
     /// Generate the table of LLVM's intrinsics
     Intrinsics(intrinsics::Options),
+    /// Generate MLIR's dialect tables, or the table of a dialect of your own
+    MlirTables(mlir::Options),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -24,5 +27,6 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(options) => bench::run(&options),
         Task::Differential(options) => differential::run(&options),
         Task::Intrinsics(options) => intrinsics::run(&options),
+        Task::MlirTables(options) => mlir::run(&options),
     }
 }

@@ -14,6 +14,8 @@ pub struct Job<'a> {
     pub name: &'a str,
     /// The contents.
     pub bytes: &'a [u8],
+    /// The same, for a module that goes on sharing them.
+    pub input: &'a irloom::Input,
     /// What they are.
     pub format: Format,
     /// `--strict`.

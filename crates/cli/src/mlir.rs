@@ -1,35 +1,162 @@
-//! The commands for the `mlir` family.
+//! The commands for MLIR.
 
-use crate::family::{Commands, Job, NoOptions, Out, left_out};
-use irloom::Report;
-use serde_json::Value;
-use std::io;
+use crate::family::{Commands, Job, Out};
+use irloom::base::{LineIndex, Place};
+use irloom::mlir::{self, Bytes, Module, NEWEST_VERSION, PrintOptions, Printer, ReadOptions, WriteOptions};
+use irloom::{Diagnostic, Report, Severity};
+use serde_json::{Value, json};
+use std::sync::Arc;
+use std::{fs, io};
 
 #[derive(clap::Args)]
 #[group(skip)]
-pub struct Mlir {}
+#[command(next_help_heading = "MLIR")]
+pub struct Mlir {
+    /// Load the table of a dialect of your own
+    #[arg(long, value_name = "FILE", value_parser = read_table)]
+    dialect_table: Vec<Arc<str>>,
+    /// Read with the tables for this producer, such as MLIR22.1.8, whatever the file says
+    #[arg(long, value_name = "PRODUCER")]
+    assume_producer: Option<String>,
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "MLIR")]
+pub struct AsOptions {
+    /// The version of the bytecode to write [default: the input's, or the newest]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(..=i64::from(NEWEST_VERSION)))]
+    bytecode_version: Option<u8>,
+    /// The release to write for, such as MLIR19.1.7 [default: the input's, or MLIR 22]
+    #[arg(long)]
+    producer: Option<String>,
+    /// Leave out the locations of operations and arguments
+    #[arg(long)]
+    no_locations: bool,
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "MLIR")]
+pub struct DisOptions {
+    /// Leave out the locations of operations and arguments
+    #[arg(long)]
+    no_locations: bool,
+    /// Spell out each attribute and type where it is used
+    #[arg(long)]
+    no_aliases: bool,
+}
+
+fn read_table(path: &str) -> Result<Arc<str>, String> {
+    let text = fs::read_to_string(path).map_err(|error| error.to_string())?;
+    let Err(report) = mlir::Tables::default().add(&text) else { return Ok(text.into()) };
+    let lines = LineIndex::new(text.as_bytes());
+    let describe = |error: &Diagnostic| match error.place {
+        Place::Text(_, span) => format!("\n  {path}:{}: {}", lines.position(span.start).line, error.message),
+        _ => format!("\n  {}", error.message),
+    };
+    Err(format!("the table is malformed{}", report.diagnostics.iter().map(describe).collect::<String>()))
+}
+
+/// The value, or `None` with the findings added to `report`.
+fn reported<T>(result: Result<T, impl Into<Report>>, report: &mut Report) -> Option<T> {
+    result.map_err(|findings| report.diagnostics.extend(findings.into().diagnostics)).ok()
+}
+
+impl Mlir {
+    /// Reads the input. After errors in text there is still a module, which is good only for verifying.
+    fn read(&self, job: &Job, report: &mut Report) -> Option<Module> {
+        let mut options = ReadOptions { producer: self.assume_producer.clone(), ..ReadOptions::default() };
+        reported(self.dialect_table.iter().try_for_each(|table| options.tables.add(table)), report)?;
+        if mlir::is_bytecode(job.bytes) {
+            return reported(mlir::read(Bytes::from_owner(job.input.clone()), &options), report);
+        }
+        let (module, findings) = mlir::parse_recovering(job.bytes, &options);
+        report.diagnostics.extend(findings.diagnostics);
+        Some(module)
+    }
+
+    fn read_whole(&self, job: &Job, report: &mut Report) -> Option<Module> {
+        self.read(job, report).filter(|_| !report.has_errors())
+    }
+}
+
+fn add_faults(job: &Job, faults: Report, report: &mut Report) {
+    report.diagnostics.extend(faults.diagnostics);
+    if !mlir::is_bytecode(job.bytes) {
+        report.sort();
+    }
+}
 
 impl Commands for Mlir {
-    type AsOptions = NoOptions;
-    type DisOptions = NoOptions;
+    type AsOptions = AsOptions;
+    type DisOptions = DisOptions;
 
-    fn extension(_: &NoOptions) -> &'static str {
+    fn extension(_: &AsOptions) -> &'static str {
         "mlirbc"
     }
 
     fn check(&self, job: &Job, report: &mut Report) {
-        left_out(job, report, ());
+        let Some(module) = self.read(job, report) else { return };
+        add_faults(job, mlir::verify(&module), report);
+        report.diagnostics.extend(module.opaque_note());
+        if !report.has_errors() {
+            let message = "the rules that hold in every dialect are met; the dialects' own verifiers were not run";
+            report.push(Diagnostic::new(Severity::Note, "generic-rules-only", message));
+        }
+        job.discard(module);
     }
 
-    fn assemble(&self, _: &NoOptions, job: &Job, report: &mut Report, _: Out) -> io::Result<()> {
-        left_out(job, report, Ok(()))
+    fn assemble(&self, options: &AsOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
+        let Some(mut module) = self.read(job, report) else { return Ok(()) };
+        if options.no_locations {
+            module.ir.strip_locations();
+        }
+        let target = WriteOptions { version: options.bytecode_version, producer: options.producer.clone() };
+        let (faults, bytecode) = mlir::verify_and_write(&module, &target);
+        add_faults(job, faults, report);
+        if !report.has_errors()
+            && let Some(bytecode) = reported(bytecode.map_err(|error| *error), report)
+        {
+            bytecode.write_to(out)?;
+            report.diagnostics.extend(bytecode.note().cloned());
+        }
+        job.discard(module);
+        Ok(())
     }
 
-    fn disassemble(&self, _: &NoOptions, job: &Job, report: &mut Report, _: Out) -> io::Result<()> {
-        left_out(job, report, Ok(()))
+    fn disassemble(&self, options: &DisOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
+        let Some(module) = self.read_whole(job, report) else { return Ok(()) };
+        let options = PrintOptions { locations: !options.no_locations, aliases: !options.no_aliases };
+        if let Some(printer) = reported(Printer::new(&module, options).map_err(|error| *error), report) {
+            printer.write_to(out)?;
+            report.diagnostics.extend(module.opaque_note());
+        }
+        job.discard(module);
+        Ok(())
     }
 
     fn info(&self, job: &Job, report: &mut Report) -> Value {
-        left_out(job, report, Value::Null)
+        let Some(module) = self.read_whole(job, report) else { return Value::Null };
+        let (info, version) = (module.info(), module.bytecode_version());
+        let dialect = |dialect: &mlir::DialectInfo| json!({"name": dialect.name, "operations": dialect.operations, "table": dialect.has_table, "opaque_values": dialect.opaque});
+        let facts = json!({
+            "format": if version.is_some() { "MLIR bytecode" } else { "MLIR text" },
+            "version": version,
+            "producer": version.map(|_| module.producer()),
+            "bytes": job.bytes.len(),
+            "sections": rows(&info.sections, |(name, bytes)| json!({"name": name, "bytes": bytes})),
+            "dense_element_bytes": info.dense_bytes,
+            "resources": rows(&info.resources, |(owner, key, bytes)| json!({"owner": owner, "key": key, "bytes": bytes})),
+            "dialects": rows(&info.dialects, dialect),
+            "operations": rows(&info.operations, |(name, count)| json!({"name": name, "count": count})),
+            "symbols": rows(&info.symbols, |(name, operation)| json!({"name": name, "operation": operation})),
+        });
+        job.discard(module);
+        facts
     }
+}
+
+fn rows<T>(items: &[T], row: impl Fn(&T) -> Value) -> Value {
+    items.iter().map(row).collect()
 }

@@ -5,13 +5,14 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Deref;
 use std::path::Path;
+use std::sync::Arc;
 
 /// Below this size, reading is quicker than mapping.
 const SMALLEST_MAPPED: u64 = 256 << 10;
 
-/// The contents of a file or a stream. It dereferences to its bytes.
-#[derive(Debug)]
-pub struct Input(Storage);
+/// The contents of a file or a stream. It dereferences to its bytes, which clones share.
+#[derive(Clone, Debug)]
+pub struct Input(Arc<Storage>);
 
 #[derive(Debug)]
 enum Storage {
@@ -32,7 +33,7 @@ impl Input {
             let mapped = unsafe { Mmap::map(&file) };
             // Some file systems cannot map.
             if let Ok(mapped) = mapped {
-                return Ok(Self(Storage::Mapped(mapped)));
+                return Ok(Self(Storage::Mapped(mapped).into()));
             }
         }
         Self::read(&mut file)
@@ -48,7 +49,7 @@ impl Input {
 
 impl From<Vec<u8>> for Input {
     fn from(bytes: Vec<u8>) -> Self {
-        Self(Storage::Owned(bytes))
+        Self(Storage::Owned(bytes).into())
     }
 }
 
@@ -56,7 +57,7 @@ impl Deref for Input {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        match &self.0 {
+        match &*self.0 {
             Storage::Mapped(mapped) => mapped,
             Storage::Owned(bytes) => bytes,
         }

@@ -17,3 +17,5 @@ pub use irloom_base::{Diagnostic, Report, Severity};
 // LLVM IR, as text and bitcode.
 
 // MLIR, as bytecode and generic text.
+#[cfg(feature = "mlir")]
+pub use irloom_mlir as mlir;

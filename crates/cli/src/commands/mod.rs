@@ -25,7 +25,10 @@ fn examine(common: &Common, path: &Path, last: bool, work: impl FnOnce(&Job, &mu
     match Format::detect(&input, Some(path), common.format) {
         Ok(format) => {
             let (name, member) = (&source::name(path), common.member.as_deref());
-            work(&Job { path, name, bytes: &input, format, strict: common.strict, member, last }, &mut report);
+            work(
+                &Job { path, name, bytes: &input, input: &input, format, strict: common.strict, member, last },
+                &mut report,
+            );
         }
         Err(refusal) => report = refusal,
     }

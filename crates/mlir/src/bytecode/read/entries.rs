@@ -1,0 +1,216 @@
+//! The table of attributes and types.
+//!
+//! An entry may refer to any other. One that meets entries not yet read notes them, and is read again after them,
+//! so chains of any length need no recursion.
+
+use super::cursor::{Cursor, Decoded};
+use super::sections::File;
+use crate::bytecode::Section;
+use crate::dialect::Class;
+use crate::model::{Attr, AttrKind, Context, DialectText, Entry, Opaque, Str, TextPiece, Type, TypeKind};
+use crate::text::parse::{Symbol, parse_symbol};
+use std::ops::Range;
+
+/// The tables that an entry may refer to.
+pub(super) struct Known<'a> {
+    pub file: &'a File,
+    pub strings: &'a [Str],
+    pub dialects: &'a [Str],
+    pub resource_handles: &'a [(Str, Str)],
+}
+
+struct Place {
+    bytes: Range<usize>,
+    dialect: Str,
+    is_text: bool,
+}
+
+#[derive(Clone, Copy)]
+enum State {
+    Unread,
+    /// It waits for the entries that it refers to.
+    Waiting,
+    Read(Symbol),
+}
+
+/// Reads one entry.
+pub(super) struct EntryReader<'a> {
+    pub cursor: Cursor<'a>,
+    pub context: &'a mut Context,
+    pub known: &'a Known<'a>,
+    /// The entry's own index.
+    pub index: usize,
+    /// Those of attributes, and then those of types.
+    states: &'a [State],
+    attr_count: usize,
+    /// The entries that were needed and not there. While there are any, what is read is thrown away.
+    missing: &'a mut Vec<usize>,
+}
+
+impl EntryReader<'_> {
+    pub fn is_incomplete(&self) -> bool {
+        !self.missing.is_empty()
+    }
+
+    pub fn attr_at(&mut self, index: u64) -> Decoded<Attr> {
+        if let State::Read(Symbol::Attr(attr)) =
+            self.cursor.item(&self.states[..self.attr_count], index, "attribute")?
+        {
+            return Ok(*attr);
+        }
+        self.missing.push(index as usize);
+        Ok(Attr::UNIT)
+    }
+
+    pub fn attr(&mut self) -> Decoded<Attr> {
+        let index = self.cursor.varint()?;
+        self.attr_at(index)
+    }
+
+    /// Reads a reference to an attribute that has to be of some kind.
+    pub fn attr_that(&mut self, is_right: impl Fn(&Context, Attr) -> bool, what: &str) -> Decoded<Attr> {
+        let attr = self.attr()?;
+        if self.is_incomplete() || is_right(self.context, attr) {
+            Ok(attr)
+        } else {
+            Err(self.cursor.damage(format!("expected {what}")))
+        }
+    }
+
+    pub fn ty(&mut self) -> Decoded<Type> {
+        let index = self.cursor.varint()?;
+        if let State::Read(Symbol::Type(ty)) = self.cursor.item(&self.states[self.attr_count..], index, "type")? {
+            return Ok(*ty);
+        }
+        self.missing.push(self.attr_count + index as usize);
+        Ok(Type::NONE)
+    }
+
+    pub fn string(&mut self) -> Decoded<Str> {
+        self.cursor.pick(self.known.strings, "string")
+    }
+
+    pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Decoded<T>) -> Decoded<Box<[T]>> {
+        let count = self.cursor.count()?;
+        let mut items = Vec::with_capacity(count);
+        for _ in 0..count {
+            items.push(item(self)?);
+        }
+        Ok(items.into())
+    }
+
+    /// Reads an entry that is not text. `None` is for one that no table explains.
+    fn encoded(&mut self, dialect: Str, class: Class) -> Decoded<Option<Entry>> {
+        if self.context.bytes(dialect) != b"builtin" {
+            // A row that does not fit is from another release, for all that can be told.
+            return Ok(self.dialect_entry(dialect, class).ok().flatten().filter(|_| self.cursor.remaining() == 0));
+        }
+        let entry = match class {
+            Class::Attr => self.builtin_attr()?.map(Entry::Attr),
+            Class::Type => self.builtin_type()?.map(Entry::Type),
+        };
+        if entry.is_some() { self.cursor.finish().map(|()| entry) } else { Ok(None) }
+    }
+}
+
+fn places(known: &Known<'_>) -> Decoded<(Vec<Place>, usize)> {
+    let (mut index, mut contents) = (known.file.section(Section::EntryOffsets)?, known.file.section(Section::Entries)?);
+    let (attr_count, type_count) = (index.count()?, index.count()?);
+    let mut places = Vec::with_capacity(attr_count + type_count);
+    while index.remaining() > 0 {
+        let dialect = index.pick(known.dialects, "dialect")?;
+        for _ in 0..index.count()? {
+            let (length, is_encoded) = index.flagged()?;
+            places.push(Place { bytes: contents.skip(length)?, dialect, is_text: !is_encoded });
+        }
+    }
+    if places.len() != attr_count + type_count {
+        return Err(index.damage(format!(
+            "{attr_count} attributes and {type_count} types are announced, but {} are listed",
+            places.len()
+        )));
+    }
+    Ok((places, attr_count))
+}
+
+fn add(context: &mut Context, entry: Entry) -> Symbol {
+    match entry {
+        Entry::Attr(kind) => Symbol::Attr(context.add_attr(kind)),
+        Entry::Type(kind) => Symbol::Type(context.add_type(kind)),
+    }
+}
+
+fn text_entry(context: &mut Context, cursor: Cursor<'_>, dialect: Str, class: Class, index: usize) -> Decoded<Symbol> {
+    let text = cursor.data[cursor.pos..].strip_suffix(b"\0").filter(|text| !text.is_empty() && !text.contains(&0));
+    let text = text
+        .ok_or_else(|| cursor.damage(format!("the text of this {} does not end in its one zero byte", class.noun())))?;
+    parse_symbol(context, class, text, Some(index)).or_else(|error| {
+        if error.code == "nesting" {
+            return Err(cursor.damage(error.message));
+        }
+        // It may be the syntax of a later release. It is kept as it stands.
+        let text = DialectText {
+            dialect,
+            alias: None,
+            takes_aliases: false,
+            pieces: [TextPiece::Raw(context.add_string(text))].into(),
+        };
+        Ok(add(
+            context,
+            if class == Class::Attr { Entry::Attr(AttrKind::Text(text)) } else { Entry::Type(TypeKind::Text(text)) },
+        ))
+    })
+}
+
+pub(super) fn read(context: &mut Context, known: &Known<'_>) -> Decoded<(Vec<Attr>, Vec<Type>)> {
+    let (places, attr_count) = places(known)?;
+    context.reserve(places.len());
+    let (mut states, mut missing) = (vec![State::Unread; places.len()], Vec::new());
+    let mut stack: Vec<usize> = (0..places.len()).collect();
+    while let Some(&index) = stack.last() {
+        if let State::Read(_) = states[index] {
+            stack.pop();
+            continue;
+        }
+        let (place, class) = (&places[index], if index < attr_count { Class::Attr } else { Class::Type });
+        let cursor = known.file.cursor(Section::Entries, place.bytes.clone());
+        if place.is_text {
+            states[index] = State::Read(text_entry(context, cursor, place.dialect, class, index)?);
+            continue;
+        }
+        states[index] = State::Waiting;
+        let mut reader =
+            EntryReader { cursor, context, known, index, states: &states, attr_count, missing: &mut missing };
+        let mut entry = reader.encoded(place.dialect, class);
+        if missing.iter().any(|&needed| matches!(states[needed], State::Waiting)) {
+            missing.clear();
+            entry = if context.bytes(place.dialect) == b"builtin" {
+                Err(cursor.damage(format!("this {} holds itself", class.noun())))
+            } else {
+                Ok(None)
+            };
+        }
+        if !missing.is_empty() {
+            stack.append(&mut missing);
+            continue;
+        }
+        let entry = entry?.unwrap_or_else(|| {
+            let opaque = Box::new(Opaque { dialect: place.dialect, data: known.file.blob(place.bytes.clone()) });
+            if class == Class::Attr {
+                Entry::Attr(AttrKind::Opaque(opaque))
+            } else {
+                Entry::Type(TypeKind::Opaque(opaque))
+            }
+        });
+        states[index] = State::Read(add(context, entry));
+    }
+    let (mut attrs, mut types) = (Vec::with_capacity(attr_count), Vec::new());
+    for state in states {
+        match state {
+            State::Read(Symbol::Attr(attr)) => attrs.push(attr),
+            State::Read(Symbol::Type(ty)) => types.push(ty),
+            State::Unread | State::Waiting => unreachable!("every entry was on the stack"),
+        }
+    }
+    Ok((attrs, types))
+}

@@ -1,0 +1,100 @@
+//! The tables that the rest of a file refers to by index.
+
+use crate::model::{Node, Str};
+use rustc_hash::FxHashMap;
+use std::cmp::Reverse;
+use std::hash::Hash;
+
+/// Distinct items, numbered in the order in which they came.
+pub(super) struct Numbered<T> {
+    pub items: Vec<T>,
+    indices: FxHashMap<T, u32>,
+}
+
+impl<T> Default for Numbered<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), indices: FxHashMap::default() }
+    }
+}
+
+impl<T: Clone + Eq + Hash> Numbered<T> {
+    #[inline]
+    pub fn index(&mut self, item: T) -> usize {
+        let new = |item: &T| {
+            self.items.push(item.clone());
+            self.items.len() as u32 - 1
+        };
+        *self.indices.entry(item).or_insert_with_key(new) as usize
+    }
+
+    pub fn contains(&self, item: &T) -> bool {
+        self.indices.contains_key(item)
+    }
+
+    /// Adds an item at the next index, even if it is there already.
+    pub fn pin(&mut self, item: T) {
+        self.indices.entry(item.clone()).or_insert(self.items.len() as u32);
+        self.items.push(item);
+    }
+}
+
+/// The attributes and types to write: nodes of the context, and after those the writer's own dictionaries.
+pub(super) struct EntryTable {
+    counts: Vec<u32>,
+    indices: Vec<u32>,
+    /// In the order in which they were first counted.
+    pub counted: Vec<Node>,
+    pub own_dictionaries: Vec<Vec<(Str, Node)>>,
+}
+
+impl EntryTable {
+    pub fn new(nodes: usize) -> Self {
+        Self { counts: vec![0; nodes], indices: Vec::new(), counted: Vec::new(), own_dictionaries: Vec::new() }
+    }
+
+    pub fn add_dictionary(&mut self, entries: Vec<(Str, Node)>) -> Node {
+        self.own_dictionaries.push(entries);
+        self.counts.push(0);
+        Node(self.counts.len() as u32 - 1)
+    }
+
+    /// Notes that something refers to `node` so many `times`.
+    #[inline]
+    pub fn count(&mut self, node: impl Into<Node>, times: u32) {
+        let node = node.into();
+        let count = &mut self.counts[node.index()];
+        if *count == 0 {
+            self.counted.push(node);
+        }
+        *count = count.saturating_add(times);
+    }
+
+    /// Gives indices to the `pinned` nodes, and then to the others that `belongs` picks, and lists them all.
+    ///
+    /// The most used get the shortest indices. Among indices of one length, each dialect's stand together.
+    pub fn assign(
+        &mut self,
+        pinned: Vec<Node>,
+        belongs: impl Fn(Node) -> bool,
+        mut dialect: impl FnMut(Node) -> usize,
+    ) -> Vec<Node> {
+        self.indices.resize(self.counts.len(), u32::MAX);
+        (0..pinned.len()).rev().for_each(|index| self.indices[pinned[index].index()] = index as u32);
+        let (first, mut nodes) = (pinned.len(), pinned);
+        nodes.extend(self.counted.iter().filter(|&&node| self.indices[node.index()] == u32::MAX && belongs(node)));
+        nodes[first..].sort_by_key(|node| Reverse(self.counts[node.index()]));
+        let ends = [0, 1 << 6, 1 << 7, 1 << 14, usize::MAX].map(|end| end.clamp(first, nodes.len()));
+        ends.array_windows().for_each(|&[start, end]| nodes[start..end].sort_by_cached_key(|&node| dialect(node)));
+        (first..nodes.len()).for_each(|index| self.indices[nodes[index].index()] = index as u32);
+        nodes
+    }
+
+    pub fn is_assigned(&self) -> bool {
+        !self.indices.is_empty()
+    }
+
+    #[inline]
+    pub fn index(&self, node: impl Into<Node>) -> usize {
+        self.indices[node.into().index()] as usize
+    }
+}

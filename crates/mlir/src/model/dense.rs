@@ -1,0 +1,196 @@
+//! Reading the numbers in dense attributes.
+
+use super::{Attr, AttrKind, Context, Field, FloatKind, Integer, Signedness, Type, TypeKind};
+
+/// A type whose values are numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    /// An integer type, or `index`, which is stored as a signed 64-bit integer.
+    Integer {
+        /// The number of bits.
+        width: u32,
+        /// How they are meant.
+        signedness: Signedness,
+    },
+    /// A float type.
+    Float(FloatKind),
+}
+
+/// A value of a [`Scalar`] type.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Number {
+    /// An integer.
+    Integer(Integer),
+    /// A float's format and bits.
+    Float(FloatKind, u128),
+}
+
+impl Scalar {
+    /// `i1`, whose values text writes as `true` and `false`.
+    pub const BOOL: Self = Self::Integer { width: 1, signedness: Signedness::Signless };
+
+    /// The number of bits in a value.
+    pub const fn width(self) -> u32 {
+        match self {
+            Self::Integer { width, .. } => width,
+            Self::Float(kind) => kind.width(),
+        }
+    }
+
+    /// The number of bytes that hold a value.
+    pub const fn bytes(self) -> usize {
+        self.width().div_ceil(8) as usize
+    }
+
+    /// The value in the little-endian `bytes`.
+    pub(crate) fn read(self, bytes: &[u8]) -> Number {
+        match self {
+            Self::Integer { width, signedness } => Number::Integer(Integer::from_bits(
+                bytes,
+                width,
+                signedness != Signedness::Unsigned && self != Self::BOOL,
+            )),
+            Self::Float(kind) => {
+                let bits = bytes.iter().take(16).rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte));
+                Number::Float(kind, bits & (u128::MAX >> (128 - kind.width())))
+            }
+        }
+    }
+}
+
+impl Number {
+    /// Appends the value's bytes as a `scalar`, little-endian.
+    pub(crate) fn put_bits(&self, scalar: Scalar, out: &mut Vec<u8>) {
+        match self {
+            Self::Integer(value) => value.put_bits(scalar.width(), out),
+            Self::Float(kind, bits) => out.extend_from_slice(&bits.to_le_bytes()[..Scalar::Float(*kind).bytes()]),
+        }
+    }
+
+    /// The attribute with this value and the type `ty`.
+    pub fn into_attr(self, ty: Type) -> AttrKind {
+        match self {
+            Self::Integer(value) => AttrKind::Integer { ty, value },
+            Self::Float(_, bits) => AttrKind::Float { ty, bits: [bits as u64, (bits >> 64) as u64] },
+        }
+    }
+}
+
+/// How the elements of a dense attribute are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ElementLayout {
+    /// The type of an element, or of each half of a complex one.
+    pub scalar: Scalar,
+    /// Whether an element is a real part followed by an imaginary one.
+    pub complex: bool,
+    /// Whether elements take a bit each, lowest first.
+    pub packed: bool,
+}
+
+impl ElementLayout {
+    /// The number of bytes in an element that is not packed.
+    pub const fn bytes(self) -> usize {
+        self.scalar.bytes() << self.complex as u32
+    }
+}
+
+/// The numbers in a dense attribute, where they lie.
+#[derive(Clone, Copy, Debug)]
+pub struct Elements<'a> {
+    /// How they are stored.
+    pub layout: ElementLayout,
+    /// How many elements there are.
+    pub count: u64,
+    /// Whether `data` holds one element that stands for all.
+    pub splat: bool,
+    /// The elements in row-major order, little-endian.
+    pub data: &'a [u8],
+}
+
+impl<'a> Elements<'a> {
+    /// Views `data` as the elements of `ty`, if that is a static shape of numbers and the length fits.
+    pub(crate) fn of_shaped(context: &Context, ty: Type, data: &'a [u8]) -> Option<Self> {
+        let kind = context.ty(ty);
+        let (layout, count) = (context.element_layout(kind.shaped()?.1)?, kind.element_count()?);
+        let (splat, whole) = match layout.packed {
+            true => (matches!(data, [0 | 0xFF]) || count == 1 && data.len() == 1, Some(count.div_ceil(8))),
+            false => (data.len() == layout.bytes(), count.checked_mul(layout.bytes() as u64)),
+        };
+        (splat || whole == Some(data.len() as u64)).then_some(Self { layout, count, splat, data })
+    }
+
+    /// The element at `index`, or its real part.
+    ///
+    /// # Panics
+    /// If `index` is not below `count`, unless the elements are a splat.
+    pub fn get(&self, index: usize) -> Number {
+        self.part(index, 0)
+    }
+
+    /// The imaginary part of the element at `index`, if elements are complex.
+    pub fn imaginary(&self, index: usize) -> Option<Number> {
+        self.layout.complex.then(|| self.part(index, self.layout.scalar.bytes()))
+    }
+
+    fn part(&self, index: usize, offset: usize) -> Number {
+        let (index, scalar) = (if self.splat { 0 } else { index }, self.layout.scalar);
+        match self.layout.packed {
+            true => scalar.read(&[self.data[index / 8] >> (index % 8)]),
+            false => scalar.read(&self.data[index * self.layout.bytes() + offset..][..scalar.bytes()]),
+        }
+    }
+}
+
+/// Packs one byte for each element into one bit for each.
+pub(crate) fn pack_bits(bytes: &[u8]) -> Vec<u8> {
+    bytes.chunks(8).map(|eight| eight.iter().rev().fold(0, |bits, &byte| bits << 1 | (byte & 1))).collect()
+}
+
+impl Context {
+    /// The kind of number that the values of `ty` are.
+    pub fn scalar(&self, ty: Type) -> Option<Scalar> {
+        match *self.ty(ty) {
+            TypeKind::Integer { width, signedness } => Some(Scalar::Integer { width, signedness }),
+            TypeKind::Index => Some(Scalar::Integer { width: 64, signedness: Signedness::Signed }),
+            TypeKind::Float(kind) => Some(Scalar::Float(kind)),
+            _ => None,
+        }
+    }
+
+    /// The value of an integer or float attribute.
+    pub fn number(&self, attr: Attr) -> Option<(Scalar, Number)> {
+        match *self.attr(attr) {
+            AttrKind::Integer { ty, ref value } => Some((self.scalar(ty)?, Number::Integer(value.clone()))),
+            AttrKind::Float { ty, bits: [low, high] } => {
+                let TypeKind::Float(kind) = *self.ty(ty) else { return None };
+                Some((Scalar::Float(kind), Number::Float(kind, u128::from(high) << 64 | u128::from(low))))
+            }
+            _ => None,
+        }
+    }
+
+    /// How a dense attribute stores elements of the type `element`.
+    pub fn element_layout(&self, element: Type) -> Option<ElementLayout> {
+        let (scalar, complex) = match *self.ty(element) {
+            TypeKind::Complex(half) => (self.scalar(half)?, true),
+            _ => (self.scalar(element)?, false),
+        };
+        Some(ElementLayout { scalar, complex, packed: !complex && scalar.width() == 1 })
+    }
+
+    /// The elements of a `dense` or `array` attribute, or of a dialect's wrapper around one.
+    pub fn elements(&self, attr: Attr) -> Option<Elements<'_>> {
+        match self.attr(attr) {
+            AttrKind::Dense { ty, data } => Elements::of_shaped(self, *ty, data),
+            AttrKind::DenseArray { element, data } => {
+                let layout = ElementLayout { scalar: self.scalar(*element)?, complex: false, packed: false };
+                Some(Elements { layout, count: data.len().checked_div(layout.bytes())? as u64, splat: false, data })
+            }
+            AttrKind::Encoded(encoded) => match *encoded.fields {
+                [Field::Typed(builtin, _)] => self.elements(builtin),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! The top level of a file: operations, aliases and resources.
+
+use super::dense::decode_hex;
+use super::operation::{Caches, OpParser};
+use super::{AttrParser, Memory, Symbol};
+use crate::ReadOptions;
+use crate::dialect::{DEFAULT_PRODUCER, STABLEHLO_PRODUCER};
+use crate::model::{Attr, Blob, Ir, Module, NewOp, Origin, Resource, ResourceValue, Str};
+use crate::text::lexer::{Lexer, Parsed, quoted};
+use bytes::Bytes;
+use irloom_base::{BYTE_ORDER_MARK, Diagnostic, Report, limits};
+use rustc_hash::FxHashSet;
+use std::sync::{Arc, Mutex};
+
+/// Reads the generic text form. It does not [`verify`](crate::verify()).
+///
+/// # Errors
+/// Every fault in the text.
+pub fn parse(text: &[u8], options: &ReadOptions) -> Result<Module, Report> {
+    let (module, report) = parse_recovering(text, options);
+    if report.has_errors() { Err(report) } else { Ok(module) }
+}
+
+/// Reads as much of the text as it can. Where the report has errors, the module has stand-ins, and is good only for
+/// [`verify`](crate::verify()), which finds no fault with those.
+pub fn parse_recovering(text: &[u8], options: &ReadOptions) -> (Module, Report) {
+    let mut module = Module::new(&options.tables, options.producer.as_deref().unwrap_or(DEFAULT_PRODUCER));
+    module.origin = Origin::Text;
+    if text.len() > limits::TEXT_BYTES {
+        return (module, Diagnostic::error("too-large", "the text is over 4 GiB long").into());
+    }
+    if matches!(text, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
+        return (module, Diagnostic::error("encoding", "the text is in UTF-16").with_help("save it as UTF-8").into());
+    }
+    let lex = Lexer { text, pos: if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 } };
+    let (shared, mut caches) = (Mutex::new((&mut module.context, Memory::default())), Caches::default());
+    let mut parser = OpParser::new(lex, &mut module.ir, &shared, Arc::default(), &mut caches);
+    parser.file(&mut module.resources);
+    let mut report = Report::from(parser.errors);
+    report.sort();
+    drop(shared);
+
+    wrap_in_module(&mut module);
+    let names = &module.context.op_names;
+    if options.producer.is_none() && names.keys().any(|name| module.context.op_name(name).starts_with(b"vhlo.")) {
+        module.context.release = module.context.release.for_producer(STABLEHLO_PRODUCER);
+    }
+    (module, report)
+}
+
+/// Puts the outermost operations into a `builtin.module` unless they are just one, as MLIR does.
+fn wrap_in_module(module: &mut Module) {
+    let (name, ir) = (module.context.add_op_name("builtin.module"), &mut module.ir);
+    let ops: Vec<_> = ir.ops(Ir::TOP).collect();
+    if !matches!(*ops, [only] if ir.name(only) == name) {
+        let wrapper = ir.append(Ir::TOP, NewOp { regions: 1, ..NewOp::named(name) });
+        let body = ir.add_block(ir.regions(wrapper)[0]);
+        ops.into_iter().for_each(|op| ir.move_to(op, body, None));
+    }
+}
+
+impl OpParser<'_, '_, '_> {
+    fn file(&mut self, resources: &mut Vec<Resource>) {
+        while !self.stopped && !self.lex.at_end() {
+            let start = self.lex.pos;
+            let outcome = match self.lex.byte() {
+                b'#' | b'!' => self.alias_definition(),
+                b'{' if self.lex.eat_str("{-#") => self.with_context(|parser| parser.metadata(resources)),
+                _ => {
+                    self.operation(Ir::TOP);
+                    continue;
+                }
+            };
+            if let Err(error) = outcome {
+                self.report(*error);
+                self.lex.pos = self.lex.pos.max(start + 1);
+                match self.lex.text[start] {
+                    b'{' => {
+                        self.lex.pos = memchr::memmem::find(self.lex.rest(), b"#-}")
+                            .map_or(self.lex.text.len(), |at| self.lex.pos + at + 3)
+                    }
+                    _ => self.skip_lines(false),
+                }
+            }
+        }
+        self.settle_locations();
+        for early in self.caches.scope.undefined_uses() {
+            let message = format!("{} is not defined in this scope", quoted(&self.lex.text[early.name.span.range()]));
+            self.report(Diagnostic::error("undefined-value", message).at(early.name.span));
+        }
+        let stand_ins = self.ir.add_region();
+        self.leave_region(stand_ins, Default::default());
+    }
+
+    fn alias_definition(&mut self) -> Parsed<()> {
+        let (start, is_type) = (self.lex.pos, self.lex.byte() == b'!');
+        self.lex.name_after_sigil()?;
+        let alias = &self.lex.text[start..self.lex.pos];
+        if alias.contains(&b'.') {
+            return Err(self.lex.error(
+                start,
+                "syntax",
+                "the name of an alias has no `.`: such names are the dialects'",
+            ));
+        }
+        if self.aliases.contains_key(alias) {
+            return Err(self.lex.error(start, "redefinition", format!("the alias {} is defined twice", quoted(alias))));
+        }
+        let value = self.lex.expect(b'=').and_then(|()| {
+            self.with_context(|parser| {
+                if is_type { parser.ty().map(Symbol::Type) } else { parser.attribute().map(Symbol::Attr) }
+            })
+        });
+        // After an error the alias stands for something that fits nearly anywhere.
+        let symbol = match value {
+            Ok(symbol) => symbol,
+            Err(_) if is_type => Symbol::Type(self.with_context(|parser| parser.context.add_integer_type(8))),
+            Err(_) => Symbol::Attr(Attr::UNKNOWN_LOCATION),
+        };
+        Arc::make_mut(&mut self.aliases).insert(alias, symbol);
+        value.map(drop)
+    }
+}
+
+impl AttrParser<'_, '_> {
+    /// Reads what follows `{-#`.
+    fn metadata(&mut self, resources: &mut Vec<Resource>) -> Parsed<()> {
+        let mut seen: FxHashSet<_> =
+            resources.iter().map(|resource| (resource.external, resource.owner, resource.key)).collect();
+        let mut more = !self.lex.eat_str("#-}");
+        while more {
+            let external = self.lex.eat_word("external_resources");
+            if !external && !self.lex.eat_word("dialect_resources") {
+                return Err(self.lex.expected("`dialect_resources` or `external_resources`"));
+            }
+            self.entries(|parser, owner| {
+                parser.entries(|parser, key| {
+                    let (start, value) = (parser.lex.pos, parser.resource_value()?);
+                    if !seen.insert((external, owner, key)) {
+                        let message = format!("the resource {} is defined twice", quoted(parser.context.bytes(key)));
+                        return Err(parser.lex.error(start, "redefinition", message));
+                    }
+                    resources.push(Resource { owner, external, key, value });
+                    Ok(())
+                })
+            })?;
+            more = self.lex.eat(b',');
+            if !more {
+                self.lex.expect_str("#-}")?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads `: { name ..., name ... }`.
+    fn entries(&mut self, mut entry: impl FnMut(&mut Self, Str) -> Parsed<()>) -> Parsed<()> {
+        self.lex.expect(b':')?;
+        self.lex.expect(b'{')?;
+        let read = |parser: &mut Self| {
+            let name = parser.lex.word_or_string("a name")?;
+            let name = parser.context.add_string(name);
+            entry(parser, name)
+        };
+        self.list(b'}', read).map(drop)
+    }
+
+    fn resource_value(&mut self) -> Parsed<ResourceValue> {
+        self.lex.expect(b':')?;
+        let start = self.lex.start();
+        for (word, flag) in [("true", true), ("false", false)] {
+            if self.lex.eat_word(word) {
+                return Ok(ResourceValue::Bool(flag));
+            }
+        }
+        if !self.lex.rest().starts_with(b"\"0x") {
+            return self.string().map(ResourceValue::String);
+        }
+        let bytes = decode_hex(self.lex.raw_string()?).unwrap_or_default();
+        match bytes.first_chunk().map(|&word| u32::from_le_bytes(word)) {
+            Some(alignment) if alignment.is_power_of_two() => Ok(ResourceValue::Blob { alignment, data: Blob(Bytes::from(bytes).slice(4..)) }),
+            _ => Err(self.lex.error(start, "resource", "a blob is pairs of hexadecimal digits, of which the first four are an alignment that is a power of two")),
+        }
+    }
+}

@@ -1,0 +1,248 @@
+//! A whole file, cut into pieces that are printed in parallel.
+
+use super::aliases::{Aliases, Usage};
+use super::names::Names;
+use super::operation::{Cache, OpPrinter};
+use super::{AttrPrinter, DistinctIds, Extents, put_hex_bytes, put_string, put_word_or_string};
+use crate::model::{Module, Node, Op, Resource, ResourceValue, Step};
+use irloom_base::{Diagnostic, Emit, parallel};
+use std::io::{self, Write};
+
+const STEPS_PER_PIECE: usize = 2048;
+const BLOB_BYTES_PER_PIECE: usize = 128 << 10;
+
+/// What to print.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PrintOptions {
+    /// Whether operations and arguments show their locations. The default is true.
+    pub locations: bool,
+    /// Whether locations, affine maps and the like are named once and then referred to. The default is true.
+    pub aliases: bool,
+}
+
+impl Default for PrintOptions {
+    fn default() -> Self {
+        Self { locations: true, aliases: true }
+    }
+}
+
+enum Piece<'a> {
+    Definitions(&'a [Node]),
+    /// [`STEPS_PER_PIECE`] steps, or as many as are left, and how many regions are open at the first.
+    Steps(Step, usize),
+    Text(Vec<u8>),
+    Hex(&'a [u8]),
+}
+
+/// Prints a module in the generic form. Making one names the values and chooses the aliases.
+pub struct Printer<'a> {
+    pub(super) module: &'a Module,
+    pub(super) options: PrintOptions,
+    pub(super) names: Names,
+    pub(super) aliases: Aliases<'a>,
+    distinct_ids: DistinctIds,
+    /// The first step of each piece, and how many regions are open there.
+    cuts: Vec<(Step, usize)>,
+}
+
+impl<'a> Printer<'a> {
+    /// Prepares to print `module`, which need not be valid.
+    ///
+    /// # Errors
+    /// If the text of an attribute would be too long or too deep, or some regions are not loaded.
+    pub fn new(module: &'a Module, options: PrintOptions) -> Result<Self, Box<Diagnostic>> {
+        module.require_loaded()?;
+        let choose_aliases = || {
+            let usage = Usage::of(module, options.locations);
+            let aliases = if options.aliases { Aliases::choose(&usage) } else { Aliases::default() };
+            let mut extents = Extents::in_full(&module.context);
+            if !usage.nodes.iter().all(|&node| extents.fits(node)) {
+                extents = extents.with_aliases(&module.context, |node| aliases.has(node));
+            }
+            usage.nodes.iter().try_for_each(|&node| extents.check(node)).map(|()| aliases)
+        };
+        let (aliases, (names, cuts)) = module.join(choose_aliases, || (Names::new(&module.ir), cut(module)));
+        let mut printer =
+            Self { module, options, names, aliases: aliases?, distinct_ids: DistinctIds::default(), cuts };
+        if (0..module.context.entries().len() as u32).any(|index| module.context.is_distinct(Node(index))) {
+            printer.distinct_ids = printer.number_distinct_ids();
+        }
+        Ok(printer)
+    }
+
+    pub(super) fn attr_printer<'p>(&'p self, out: &'p mut Vec<u8>) -> AttrPrinter<'p> {
+        AttrPrinter { aliases: Some(&self.aliases), ..AttrPrinter::new(&self.module.context, &self.distinct_ids, out) }
+    }
+
+    /// Numbers the `distinct` attributes in the order in which the text shows them.
+    fn number_distinct_ids(&self) -> DistinctIds {
+        let (context, ir) = (&self.module.context, &self.module.ir);
+        let (mut ids, mut seen, mut stack) = (DistinctIds::default(), vec![false; context.entries().len()], Vec::new());
+        let mut visit = |root: Node| {
+            stack.push(root);
+            while let Some(node) = stack.pop() {
+                if !std::mem::replace(&mut seen[node.index()], true) {
+                    if context.is_distinct(node) {
+                        ids.insert(node, ids.len() as u64);
+                    }
+                    let first = stack.len();
+                    context.entry(node).for_each_part(context, &mut |part| stack.push(part));
+                    stack[first..].reverse();
+                }
+            }
+        };
+        let shown_location =
+            |location: Node| Some(location).filter(|&location| self.options.locations && !self.aliases.has(location));
+        self.aliases.early.iter().copied().for_each(&mut visit);
+        for step in ir.walk() {
+            if let Step::Op(op) = step {
+                ir.properties(op).into_iter().for_each(|properties| visit(properties.into()));
+            }
+            match step {
+                Step::Op(op) if !ir.regions(op).is_empty() => {}
+                Step::Op(op) | Step::EndOp(op) => {
+                    visit(ir.attributes(op).into());
+                    ir.operands(op)
+                        .iter()
+                        .copied()
+                        .chain(ir.results(op))
+                        .for_each(|value| visit(ir.value_type(value).into()));
+                    shown_location(ir.location(op).into()).into_iter().for_each(&mut visit);
+                }
+                Step::Block(block) => ir.arguments(block).iter().for_each(|argument| {
+                    visit(ir.value_type(argument.value).into());
+                    shown_location(argument.location.into()).into_iter().for_each(&mut visit);
+                }),
+                Step::Region(_) | Step::EndRegion(_) => {}
+            }
+        }
+        self.aliases.late.iter().copied().for_each(&mut visit);
+        ids
+    }
+
+    /// Writes the text.
+    ///
+    /// # Errors
+    /// Those of `out`.
+    pub fn write_to(&self, out: &mut (dyn Write + Send)) -> io::Result<()> {
+        let mut pieces: Vec<_> = self.aliases.early.chunks(STEPS_PER_PIECE).map(Piece::Definitions).collect();
+        pieces.extend(self.cuts.iter().map(|&(step, depth)| Piece::Steps(step, depth)));
+        pieces.extend(self.aliases.late.chunks(STEPS_PER_PIECE).map(Piece::Definitions));
+        self.resources(&mut pieces);
+        // A small file is one job, so that it starts no threads.
+        const FEW_PIECES: usize = 8;
+        let jobs: Vec<_> = pieces.chunks(if pieces.len() <= FEW_PIECES { FEW_PIECES } else { 1 }).collect();
+        let render = |cache: &mut Cache, job: usize, out: &mut Vec<u8>| {
+            jobs[job].iter().for_each(|piece| self.piece(piece, cache, out))
+        };
+        parallel::write_in_order(out, jobs.len(), || Cache::new(self), render)
+    }
+
+    /// The text. MLIR's is UTF-8, unless a dialect's own attribute holds other bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut text = Vec::new();
+        self.write_to(&mut text).expect("writing to memory cannot fail");
+        text
+    }
+
+    /// Gives a function that prints one operation on one line, without its regions.
+    pub fn op_lines(&self) -> impl FnMut(Op) -> String {
+        let mut cache = Cache::new(self);
+        move |op| {
+            let mut out = Vec::new();
+            let mut printer =
+                OpPrinter { printer: self, ir: &self.module.ir, cache: &mut cache, out: &mut out, depth: 0 };
+            printer.head(op);
+            printer.out.put(if self.module.ir.regions(op).is_empty() { "" } else { " ({...})" });
+            printer.tail(op);
+            String::from_utf8_lossy(out.trim_ascii_end()).into_owned()
+        }
+    }
+
+    fn piece(&self, piece: &Piece<'_>, cache: &mut Cache, out: &mut Vec<u8>) {
+        match *piece {
+            Piece::Definitions(nodes) => {
+                let mut printer = self.attr_printer(out);
+                for &node in nodes {
+                    printer.alias(node);
+                    printer.put(" = ");
+                    printer.spell_out(node);
+                    printer.put("\n");
+                }
+            }
+            Piece::Steps(first, depth) => {
+                let mut printer = OpPrinter { printer: self, ir: &self.module.ir, cache, out, depth };
+                self.module.ir.walk_from(first).take(STEPS_PER_PIECE).for_each(|step| printer.step(step));
+            }
+            Piece::Text(ref text) => out.extend_from_slice(text),
+            Piece::Hex(bytes) => put_hex_bytes(out, bytes),
+        }
+    }
+
+    fn resources<'p>(&'p self, pieces: &mut Vec<Piece<'p>>) {
+        let context = &self.module.context;
+        let mut resources: Vec<&Resource> =
+            self.module.resources.iter().filter(|resource| resource.value != ResourceValue::Elided).collect();
+        if resources.is_empty() {
+            return;
+        }
+        resources.sort_by_key(|resource| (resource.external, context.bytes(resource.owner)));
+        let mut text = b"\n{-#".to_vec();
+        for (index, section) in resources.chunk_by(|a, b| a.external == b.external).enumerate() {
+            text.put(if index > 0 { ",\n  " } else { "\n  " });
+            text.put(if section[0].external { "external_resources: {" } else { "dialect_resources: {" });
+            for (index, group) in section.chunk_by(|a, b| a.owner == b.owner).enumerate() {
+                text.put(if index > 0 { ",\n    " } else { "\n    " });
+                put_word_or_string(&mut text, context.bytes(group[0].owner));
+                text.put(": {");
+                for (index, resource) in group.iter().enumerate() {
+                    text.put(if index > 0 { ",\n      " } else { "\n      " });
+                    self.resource(resource, &mut text, pieces);
+                }
+                text.put("\n    }");
+            }
+            text.put("\n  }");
+        }
+        text.put("\n#-}\n");
+        pieces.push(Piece::Text(text));
+    }
+
+    fn resource<'p>(&self, resource: &'p Resource, text: &mut Vec<u8>, pieces: &mut Vec<Piece<'p>>) {
+        put_word_or_string(text, self.module.context.bytes(resource.key));
+        text.put(": ");
+        match &resource.value {
+            ResourceValue::Bool(flag) => text.put(if *flag { "true" } else { "false" }),
+            // A string that began with `0x` would be read as a blob.
+            ResourceValue::String(string) => match self.module.context.bytes(*string) {
+                [b'0', rest @ ..] if rest.starts_with(b"x") => {
+                    let start = text.len() + 1;
+                    put_string(text, rest);
+                    text.splice(start..start, *b"\\30");
+                }
+                bytes => put_string(text, bytes),
+            },
+            ResourceValue::Blob { alignment, data } => {
+                text.put("\"0x");
+                put_hex_bytes(text, &alignment.to_le_bytes());
+                pieces.push(Piece::Text(std::mem::replace(text, b"\"".to_vec())));
+                pieces.extend(data.chunks(BLOB_BYTES_PER_PIECE).map(Piece::Hex));
+            }
+            ResourceValue::Elided => {}
+        }
+    }
+}
+
+fn cut(module: &Module) -> Vec<(Step, usize)> {
+    let (mut cuts, mut depth) = (Vec::new(), 0);
+    for (index, step) in module.ir.walk().enumerate() {
+        if index % STEPS_PER_PIECE == 0 {
+            cuts.push((step, depth));
+        }
+        match step {
+            Step::Region(_) => depth += 1,
+            Step::EndRegion(_) => depth -= 1,
+            _ => {}
+        }
+    }
+    cuts
+}
