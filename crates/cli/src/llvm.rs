@@ -1,7 +1,9 @@
 //! The commands for the `llvm` family.
 
 use crate::family::{Commands, Job, NoOptions, Out, left_out};
-use irloom::Report;
+use irloom::llvm::text::{self, PrintOptions};
+use irloom::llvm::{self, Module};
+use irloom::{Report, Severity};
 use serde_json::Value;
 use std::io;
 
@@ -9,24 +11,55 @@ use std::io;
 #[group(skip)]
 pub struct Llvm {}
 
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "LLVM IR")]
+pub struct DisOptions {
+    /// Remove the debug info
+    #[arg(long)]
+    strip_debug: bool,
+    /// Print the `uselistorder` directives
+    #[arg(long)]
+    use_list_orders: bool,
+}
+
+fn read(job: &Job, report: &mut Report) -> Module {
+    let parsed = text::parse(job.bytes, text::Options::default().strict(job.strict));
+    report.diagnostics.extend(parsed.diagnostics);
+    parsed.module
+}
+
 impl Commands for Llvm {
     type AsOptions = NoOptions;
-    type DisOptions = NoOptions;
+    type DisOptions = DisOptions;
 
     fn extension(_: &NoOptions) -> &'static str {
         "bc"
     }
 
     fn check(&self, job: &Job, report: &mut Report) {
-        left_out(job, report, ());
+        let module = read(job, report);
+        job.discard(module);
     }
 
     fn assemble(&self, _: &NoOptions, job: &Job, report: &mut Report, _: Out) -> io::Result<()> {
         left_out(job, report, Ok(()))
     }
 
-    fn disassemble(&self, _: &NoOptions, job: &Job, report: &mut Report, _: Out) -> io::Result<()> {
-        left_out(job, report, Ok(()))
+    fn disassemble(&self, options: &DisOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
+        let mut module = read(job, report);
+        report.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Note);
+        if report.has_errors() {
+            return Ok(());
+        }
+        if options.strip_debug {
+            llvm::strip_debug_info(&mut module);
+        }
+        let mut how = PrintOptions::default();
+        (how.module_name, how.use_list_orders) = (Some(job.name.into()), options.use_list_orders);
+        let written = text::print(&module, &how, out);
+        job.discard(module);
+        written
     }
 
     fn info(&self, job: &Job, report: &mut Report) -> Value {

@@ -15,6 +15,8 @@ pub use irloom_base as base;
 pub use irloom_base::{Diagnostic, Report, Severity};
 
 // LLVM IR, as text and bitcode.
+#[cfg(feature = "llvm")]
+pub mod llvm;
 
 // MLIR, as bytecode and generic text.
 #[cfg(feature = "mlir")]

@@ -458,6 +458,12 @@ impl Body {
         self.insts[id.0 as usize] = Inst { operands: self[id].operands, ..inst };
     }
 
+    /// The operands of an instruction, to be changed.
+    pub fn operands_mut(&mut self, id: InstId) -> &mut [Value] {
+        let (start, len) = (self[id].operands as usize, self.operands(self[id]).len());
+        &mut self.pool[start..][..len]
+    }
+
     /// Gives an instruction other operands.
     pub fn set_operands(&mut self, id: InstId, operands: &[Value]) {
         self.insts[id.0 as usize].operands = self.push_list(operands);

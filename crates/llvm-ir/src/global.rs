@@ -247,6 +247,11 @@ impl Global {
         }
     }
 
+    /// The same global with another address, before it is added to a module.
+    pub fn with_address(self, address: ConstId) -> Self {
+        Self { address, ..self }
+    }
+
     /// Its name, without the `@`. A numbered global has the empty name.
     #[inline]
     pub fn name(&self) -> StringId {

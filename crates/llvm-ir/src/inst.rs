@@ -180,27 +180,43 @@ bitflags::bitflags! {
     }
 }
 
-impl Flags {
-    /// Each keyword with the flags that it sets, in the order in which they are printed.
-    pub const KEYWORDS: [(&str, Self); 17] = [
-        ("fast", Self::FAST),
-        ("reassoc", Self::REASSOC),
-        ("nnan", Self::NNAN),
-        ("ninf", Self::NINF),
-        ("nsz", Self::NSZ),
-        ("arcp", Self::ARCP),
-        ("contract", Self::CONTRACT),
-        ("afn", Self::AFN),
-        ("inbounds", Self::INBOUNDS.union(Self::NUSW)),
-        ("nusw", Self::NUSW),
-        ("nuw", Self::NUW),
-        ("nsw", Self::NSW),
-        ("exact", Self::EXACT),
-        ("disjoint", Self::DISJOINT),
-        ("nneg", Self::NNEG),
-        ("samesign", Self::SAMESIGN),
-        ("volatile", Self::VOLATILE),
-    ];
+macro_rules! flag_keywords {
+    ($($name:ident $(| $implied:ident)? => $text:literal,)*) => {
+        impl Flags {
+            /// Each keyword with the flags that it sets, in the order in which they are printed.
+            pub const KEYWORDS: &[(&str, Self)] = &[$(($text, Self::$name$(.union(Self::$implied))?)),*];
+
+            /// The flags that `word` sets.
+            #[inline]
+            pub fn from_keyword(word: &[u8]) -> Option<Self> {
+                $(const $name: &[u8] = $text.as_bytes();)*
+                match word {
+                    $($name => Some(Self::$name$(.union(Self::$implied))?),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+flag_keywords! {
+    FAST => "fast",
+    REASSOC => "reassoc",
+    NNAN => "nnan",
+    NINF => "ninf",
+    NSZ => "nsz",
+    ARCP => "arcp",
+    CONTRACT => "contract",
+    AFN => "afn",
+    INBOUNDS | NUSW => "inbounds",
+    NUSW => "nusw",
+    NUW => "nuw",
+    NSW => "nsw",
+    EXACT => "exact",
+    DISJOINT => "disjoint",
+    NNEG => "nneg",
+    SAMESIGN => "samesign",
+    VOLATILE => "volatile",
 }
 
 /// An alignment: a power of two, from one byte to 4 GiB.

@@ -107,7 +107,12 @@ impl Module {
 
     /// The global called `name`.
     pub fn find_global(&self, name: impl AsRef<[u8]>) -> Option<GlobalId> {
-        self.symbols.get(&self.strings.find(name)?).copied()
+        self.global_named(self.strings.find(name)?)
+    }
+
+    /// The global called `name`.
+    pub fn global_named(&self, name: StringId) -> Option<GlobalId> {
+        self.symbols.get(&name).copied()
     }
 
     /// The global whose address `value` is.

@@ -1,6 +1,6 @@
 //! The types that operations take and give. Readers use these rules to type results, and the verifier to check them.
 
-use crate::{Module, Opcode, TargetType, Type, TypeId, Types};
+use crate::{ConstId, Constant, ConstantKind, Expr, Module, Opcode, TargetType, Type, TypeId, Types};
 
 /// Whether a cast of `opcode` can take `from` to `to`.
 pub fn is_valid_cast(types: &Types, opcode: Opcode, from: TypeId, to: TypeId) -> bool {
@@ -57,7 +57,7 @@ pub fn address_type(types: &Types, base: TypeId, mut indices: impl Iterator<Item
 pub fn indexed_type(
     module: &Module,
     element: TypeId,
-    indices: impl Iterator<Item = Option<crate::ConstId>>,
+    indices: impl Iterator<Item = Option<ConstId>>,
 ) -> Result<TypeId, usize> {
     let (types, constants) = (&module.types, &module.constants);
     indices.enumerate().try_fold(element, |outer, (position, index)| {
@@ -71,6 +71,62 @@ pub fn indexed_type(
             _ => field().ok_or(position),
         }
     })
+}
+
+/// The result of a constant expression other than a cast or `getelementptr`, if its operands suit it.
+pub fn expression_type(module: &Module, expr: &Expr) -> Option<TypeId> {
+    use Opcode::*;
+    let (types, constants) = (&module.types, &module.constants);
+    let operands: Vec<TypeId> = expr.operands.iter().map(|&operand| constants[operand].ty).collect();
+    let member = |aggregate: TypeId, skipped: usize| {
+        let indices = expr.operands[skipped..].iter().map(|&index| constants.as_u64(types, index)?.try_into().ok());
+        member_at(types, aggregate, &indices.collect::<Option<Vec<u32>>>().filter(|indices| !indices.is_empty())?)
+    };
+    let is_number = |ty: TypeId| match expr.opcode {
+        FNeg | FAdd | FSub | FMul | FDiv | FRem | FCmp => types.scalar(ty).is_float(),
+        opcode => types.is_int(types.scalar(ty)) || (opcode == ICmp && types.is_ptr(types.scalar(ty))),
+    };
+    match (expr.opcode, &operands[..]) {
+        (FNeg, &[value]) if is_number(value) => Some(value),
+        (opcode, &[left, right]) if opcode.is_binary() && left == right && is_number(left) => Some(left),
+        (ICmp | FCmp, &[left, right]) if left == right && is_number(left) => Some(types.shaped_like(left, TypeId::I1)),
+        (Select, &[condition, yes, no]) if yes == no => {
+            (condition == TypeId::I1 || condition == types.shaped_like(yes, TypeId::I1)).then_some(yes)
+        }
+        (ExtractElement, &[vector, index]) if types.is_vector(vector) && types.is_int(index) => {
+            Some(types.scalar(vector))
+        }
+        (InsertElement, &[vector, element, index]) if types.is_vector(vector) && types.is_int(index) => {
+            (types.scalar(vector) == element).then_some(vector)
+        }
+        (ShuffleVector, &[first, second, mask])
+            if first == second && is_valid_mask(module, first, expr.operands[2]) =>
+        {
+            Some(types.shaped_like(mask, types.scalar(first)))
+        }
+        (ExtractValue, &[aggregate, ..]) => member(aggregate, 1),
+        (InsertValue, &[aggregate, value, ..]) => (member(aggregate, 2)? == value).then_some(aggregate),
+        _ => None,
+    }
+}
+
+/// Whether `mask` can shuffle two vectors of type `source`.
+pub fn is_valid_mask(module: &Module, source: TypeId, mask: ConstId) -> bool {
+    let (types, constants) = (&module.types, &module.constants);
+    let Constant { ty, kind } = &constants[mask];
+    let (Some((len, scalable)), Some((_, mask_is_scalable))) = (types.vector_shape(source), types.vector_shape(*ty))
+    else {
+        return false;
+    };
+    let chooses = |&lane: &ConstId| {
+        constants.is_undefined(lane) || constants.as_u64(types, lane).is_some_and(|at| at < 2 * u64::from(len))
+    };
+    let lanes_suit = match kind {
+        ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison => true,
+        ConstantKind::Splat(_) | ConstantKind::Aggregate(_) => !scalable && kind.operands().iter().all(chooses),
+        _ => false,
+    };
+    lanes_suit && scalable == mask_is_scalable && types.scalar(*ty) == TypeId::I32
 }
 
 /// Whether `ty` can be a field of a struct.

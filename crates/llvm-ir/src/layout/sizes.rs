@@ -40,22 +40,30 @@ enum State {
     Known(Option<Layout>),
 }
 
-/// Works out layouts, and remembers them. Make one for each thread, once the structs have their fields.
+/// Works out layouts, and remembers them. Make one for each thread.
 pub struct Layouts<'m> {
     module: &'m Module,
     states: Vec<State>,
+    unsized_types: Vec<TypeId>,
 }
 
 impl<'m> Layouts<'m> {
     /// For the types of `module`, under its data layout.
     pub fn new(module: &'m Module) -> Self {
-        Self { module, states: Vec::new() }
+        Self { module, states: Vec::new(), unsized_types: Vec::new() }
     }
 
     /// The layout of `ty`, unless it has no size.
     #[inline]
     pub fn of(&mut self, ty: TypeId) -> Option<Layout> {
         if let State::Known(layout) = self.state(ty) { layout } else { self.work_out(ty) }
+    }
+
+    /// Forgets which types had no size, as a struct may have been given its fields since.
+    pub fn forget_unsized(&mut self) {
+        while let Some(ty) = self.unsized_types.pop() {
+            self.set(ty, State::Unknown);
+        }
     }
 
     /// The offset in bytes of each field of a struct, unless it has no size.
@@ -85,7 +93,9 @@ impl<'m> Layouts<'m> {
         let (module, mut pending) = (self.module, vec![(root, false)]);
         while let Some((ty, members_are_done)) = pending.pop() {
             if members_are_done {
-                self.set(ty, State::Known(self.combine(ty)));
+                let layout = self.combine(ty);
+                self.set(ty, State::Known(layout));
+                self.unsized_types.extend(layout.is_none().then_some(ty));
             } else if let State::Unknown = self.state(ty) {
                 self.set(ty, State::Open);
                 pending.push((ty, true));

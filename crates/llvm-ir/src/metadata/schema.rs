@@ -234,6 +234,8 @@ const MOST_WORDS: usize = 32;
 pub struct Schema {
     /// The fields, in the order in which they are printed.
     pub fields: &'static [FieldSpec],
+    /// One bit for each of `fields` that the text has to give.
+    pub required: u32,
     pub(super) number_words: u8,
     words: u8,
     defaults: [u32; MOST_WORDS],
@@ -263,6 +265,7 @@ impl Schema {
     const fn new(fields: &'static [FieldSpec]) -> Self {
         let mut schema = Self {
             fields,
+            required: 0,
             number_words: 0,
             words: 0,
             defaults: [0; MOST_WORDS],
@@ -271,6 +274,7 @@ impl Schema {
         let mut at = 0;
         while at < fields.len() {
             schema.positions[fields[at].field as usize] = at as u8;
+            schema.required |= (fields[at].is_required as u32) << at;
             schema.defaults[fields[at].word as usize] = fields[at].default;
             let words = 1 + fields[at].form.is_wide() as u8;
             schema.words += words;

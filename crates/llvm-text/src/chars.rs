@@ -1,0 +1,98 @@
+//! The classes of characters, tested sixteen at a time.
+
+use wide::u8x16;
+
+/// Sixteen bytes of text. Past the end of the text they are zero.
+#[derive(Clone, Copy)]
+pub struct Window(u8x16);
+
+impl Window {
+    #[inline(always)]
+    pub fn at(text: &[u8], offset: usize) -> Self {
+        Self(u8x16::from(bytes_at(text, offset)))
+    }
+
+    #[inline(always)]
+    fn is(self, byte: u8) -> u8x16 {
+        self.0.simd_eq(u8x16::splat(byte))
+    }
+
+    #[inline(always)]
+    fn between(self, first: u8, last: u8) -> u8x16 {
+        let offset = self.0 - u8x16::splat(first);
+        offset.min(u8x16::splat(last - first)).simd_eq(offset)
+    }
+
+    /// Letters, digits and `_`.
+    #[inline(always)]
+    pub fn word(self) -> u8x16 {
+        Self(self.0 | u8x16::splat(0x20)).between(b'a', b'z') | self.between(b'0', b'9') | self.is(b'_')
+    }
+
+    /// What a name may have without quotes.
+    #[inline(always)]
+    pub fn name(self) -> u8x16 {
+        self.printed_name() | self.is(b'$')
+    }
+
+    /// What a name is printed with without quotes.
+    #[inline(always)]
+    pub fn printed_name(self) -> u8x16 {
+        self.word() | self.between(b'-', b'.')
+    }
+
+    /// What the name of metadata may have.
+    #[inline(always)]
+    pub fn metadata_name(self) -> u8x16 {
+        self.name() | self.is(b'\\')
+    }
+
+    /// What a string is printed with without an escape.
+    #[inline(always)]
+    pub fn plain(self) -> u8x16 {
+        self.between(b' ', b'~') & !(self.is(b'"') | self.is(b'\\'))
+    }
+
+    #[inline(always)]
+    pub fn space(self) -> u8x16 {
+        self.is(b' ') | self.is(b'\n') | self.is(b'\t') | self.is(b'\r')
+    }
+}
+
+/// The `N` bytes at `offset`, with zeros past the end of the text.
+#[inline(always)]
+pub fn bytes_at<const N: usize>(text: &[u8], offset: usize) -> [u8; N] {
+    #[cold]
+    fn padded<const N: usize>(text: &[u8], offset: usize) -> [u8; N] {
+        std::array::from_fn(|index| text.get(offset + index).copied().unwrap_or(0))
+    }
+    match text.get(offset..offset.wrapping_add(N)).and_then(<[u8]>::first_chunk) {
+        Some(bytes) => *bytes,
+        None => padded(text, offset),
+    }
+}
+
+/// Where the run of characters of `class` that starts at `offset` ends.
+#[inline(always)]
+pub fn run_end(text: &[u8], mut offset: usize, class: impl Fn(Window) -> u8x16) -> usize {
+    loop {
+        let length = class(Window::at(text, offset)).to_bitmask().trailing_ones() as usize;
+        offset += length;
+        if length < 16 {
+            return offset;
+        }
+    }
+}
+
+#[inline(always)]
+pub fn is_word(byte: u8) -> bool {
+    const WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0);
+        while byte < 256 {
+            table[byte] = (byte as u8).is_ascii_alphanumeric() || byte as u8 == b'_';
+            byte += 1;
+        }
+        table
+    };
+    WORD[usize::from(byte)]
+}

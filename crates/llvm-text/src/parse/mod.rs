@@ -1,0 +1,111 @@
+//! Text to model.
+//!
+//! The text is cut into chunks at top-level entities, and threads read the chunks side by side into one module.
+//! Whatever needs the whole file, such as finding names that nothing defines, waits for the linking step.
+
+mod attribute;
+mod call;
+mod constant;
+mod cursor;
+mod debug_info;
+mod entity;
+mod exception;
+mod expression;
+mod function;
+mod global;
+mod inst;
+mod link;
+mod locals;
+mod metadata;
+mod number;
+mod output;
+mod parser;
+mod shared;
+mod split;
+mod summary;
+mod types;
+mod use_order;
+
+pub(crate) use global::can_stand_without_type;
+
+use irloom_base::{BYTE_ORDER_MARK, Diagnostic, limits, parallel};
+use irloom_llvm_ir::Module;
+use irloom_llvm_upgrade::OldForm;
+use link::Linker;
+use output::Output;
+use parser::Parser;
+use shared::Shared;
+
+/// How to read text.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Accept just what LLVM 22 accepts, rather than the syntax of every release.
+    pub strict: bool,
+}
+
+impl Options {
+    /// Sets [`strict`](Self::strict).
+    pub const fn strict(self, strict: bool) -> Self {
+        Self { strict }
+    }
+}
+
+/// A module, and what was wrong with its text.
+#[derive(Debug)]
+pub struct Parsed {
+    /// All that could be read, upgraded to LLVM 22. It can be verified and printed even after errors.
+    pub module: Module,
+    /// The errors, and a note if the syntax is that of an older release.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Reads a module. It does not verify it.
+pub fn parse(text: &[u8], options: Options) -> Parsed {
+    parse_in_chunks(text, options, split::CHUNK_BYTES)
+}
+
+pub(crate) fn parse_in_chunks(text: &[u8], options: Options, mut chunk_bytes: usize) -> Parsed {
+    if text.len() >= limits::TEXT_BYTES {
+        let error = Diagnostic::error("too-large", "irloom reads text of up to 4 GiB");
+        return Parsed { module: Module::default(), diagnostics: vec![error] };
+    }
+    let start = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
+    let (mut has_old_calls, mut late_settings) = (false, Vec::new());
+    // Each guess that turns out wrong costs one more reading, and is not made again.
+    loop {
+        let mut linker = Linker::new(text, options);
+        let head = Parser::new(text, &linker.module, &Shared::new(options, false, 0)).head(start);
+        let starts = split::chunk_starts(text, head.end, chunk_bytes);
+        linker.set_target(head, &late_settings);
+
+        let shared = Shared::new(options, has_old_calls, split::guess_node_numbers(text, &starts));
+        let end = |chunk: usize| starts.get(chunk + 1).copied().unwrap_or(text.len());
+        let new_parser = || Parser::new(text, &linker.module, &shared);
+        let mut chunks =
+            parallel::map(0..starts.len(), new_parser, |parser, chunk| parser.chunk(chunk, starts[chunk], end(chunk)));
+
+        if chunks.iter().enumerate().any(|(chunk, output)| output.end != end(chunk)) {
+            chunk_bytes = usize::MAX;
+        } else if late_settings.is_empty() && chunks.iter().any(|chunk| !chunk.settings.is_empty()) {
+            late_settings = chunks.iter_mut().flat_map(|chunk| chunk.settings.drain(..)).collect();
+        } else if !has_old_calls && !options.strict && shows_old_calls(&chunks) {
+            has_old_calls = true;
+        } else {
+            return linker.link(&shared, chunks);
+        }
+    }
+}
+
+/// Whether `call T (…)* @f` names the type of the callee, as it did before LLVM 3.7, or that of the result.
+fn shows_old_calls(chunks: &[Output]) -> bool {
+    let calls = || chunks.iter().flat_map(|chunk| &chunk.doubtful_calls);
+    if calls().next().is_none() {
+        return false;
+    }
+    let globals = chunks.iter().flat_map(|chunk| &chunk.globals);
+    let declared: rustc_hash::FxHashSet<_> =
+        globals.map(|parsed| (Some(parsed.global.address()), parsed.global.value_type)).collect();
+    let is_as_old = |&(form, _): &(OldForm, usize)| form.last_release() <= OldForm::CalleePointerType.last_release();
+    calls().any(|call| declared.contains(call)) || chunks.iter().flat_map(|chunk| &chunk.old_forms).any(is_as_old)
+}

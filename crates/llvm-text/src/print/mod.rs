@@ -1,0 +1,134 @@
+//! Model to text.
+//!
+//! A survey numbers what the text numbers. The lines are then cut into pieces that threads print side by side,
+//! and that are written out in order as they come.
+
+mod attribute;
+mod call;
+mod constant;
+mod describe;
+mod function;
+mod global;
+mod inst;
+mod metadata;
+mod numbering;
+mod printer;
+mod summary;
+mod type_order;
+
+pub use describe::{Describer, describe_name, describe_type};
+
+use irloom_base::{Emit, parallel};
+use irloom_llvm_ir::{Body, GlobalId, Module};
+use numbering::{Numbering, in_text_order, section};
+use printer::Printer;
+use std::io::{self, Write};
+
+/// About how many lines make one piece. Its text then stays in the processor's cache.
+const PIECE_LINES: usize = 4096;
+
+/// How to print a module.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PrintOptions {
+    /// The name for the `; ModuleID` line, which is also the source file of a module that names none.
+    pub module_name: Option<String>,
+    /// Whether to print the `uselistorder` directives.
+    pub use_list_orders: bool,
+}
+
+/// The parts of the text, each of which follows from the one before.
+#[derive(Clone, Copy)]
+enum Part {
+    Head,
+    /// The global at this place in the order of the text.
+    Global(usize),
+    /// The attribute groups and named lists.
+    Lists,
+    /// The nodes numbered from this one on, up to a piece of them.
+    Nodes(usize),
+    Summary,
+}
+
+/// Writes `module` as `llvm-dis` would. The module need not be valid.
+pub fn print(module: &Module, options: &PrintOptions, out: &mut (dyn Write + Send)) -> io::Result<()> {
+    let globals = in_text_order(module);
+    let numbering = Numbering::new(module, &globals);
+    let node_count = numbering.nodes.items.len();
+    let mut parts = vec![Part::Head];
+    parts.extend((0..globals.len()).map(Part::Global));
+    parts.push(Part::Lists);
+    parts.extend((0..node_count).step_by(PIECE_LINES).map(Part::Nodes));
+    parts.push(Part::Summary);
+
+    let lines = |part: Part| match part {
+        Part::Head => numbering.structs.len() + numbering.comdats.len(),
+        Part::Global(place) => {
+            2 + module[globals[place]].body().map_or(0, |body| body.insts().len() + body.records().len())
+        }
+        Part::Nodes(first) => PIECE_LINES.min(node_count - first),
+        Part::Lists | Part::Summary => 0,
+    };
+    let mut filled = 0;
+    let is_last_of_piece = |&part: &Part| {
+        filled += lines(part);
+        filled >= PIECE_LINES && std::mem::take(&mut filled) > 0
+    };
+    let pieces: Vec<&[Part]> = parts.split_inclusive(is_last_of_piece).collect();
+    parallel::write_in_order(
+        out,
+        pieces.len(),
+        || Printer::new(module, &numbering, options),
+        |printer, piece, buffer| {
+            std::mem::swap(&mut printer.out, buffer);
+            pieces[piece].iter().for_each(|&part| printer.part(part, &globals));
+            std::mem::swap(&mut printer.out, buffer);
+        },
+    )
+}
+
+/// The text of `module`, with the default options.
+pub fn to_text(module: &Module) -> String {
+    let mut text = Vec::new();
+    print(module, &PrintOptions::default(), &mut text).expect("a vector takes all that is written");
+    String::from_utf8(text).expect("the printer escapes all but ASCII")
+}
+
+impl Printer<'_> {
+    fn part(&mut self, part: Part, globals: &[GlobalId]) {
+        let (module, numbering) = (self.module, self.numbering);
+        match part {
+            Part::Head => self.head(),
+            Part::Global(place) => {
+                let global = &module[globals[place]];
+                let starts_section = place == 0 || section(&module[globals[place - 1]]) != section(global);
+                self.put_if(starts_section || global.function().is_some(), "\n");
+                self.global(globals[place]);
+            }
+            Part::Lists => {
+                self.use_list_orders(&Body::default(), "", &module.use_list_orders);
+                self.put_if(!numbering.groups.items.is_empty(), "\n");
+                for (number, &set) in numbering.groups.items.iter().enumerate() {
+                    self.put("attributes #");
+                    self.out.put_int(number);
+                    self.put(" = {");
+                    self.attributes(module.attrs[set].attributes().iter(), true);
+                    self.put(" }\n");
+                }
+                self.put_if(!module.metadata.named.is_empty(), "\n");
+                module.metadata.named.iter().for_each(|list| self.named_node(list));
+                self.put_if(!numbering.nodes.items.is_empty(), "\n");
+            }
+            Part::Nodes(first) => {
+                for &node in numbering.nodes.items[first..].iter().take(PIECE_LINES) {
+                    self.node_definition(node);
+                    self.put("\n");
+                }
+            }
+            Part::Summary => {
+                self.put_if(!module.summary.entries.is_empty(), "\n");
+                module.summary.entries.iter().for_each(|entry| self.summary_entry(entry));
+            }
+        }
+    }
+}

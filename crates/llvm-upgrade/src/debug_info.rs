@@ -1,0 +1,145 @@
+//! Fields of debug info that have been renamed, dropped or moved to another node.
+
+use irloom_llvm_ir::metadata::Draft;
+use irloom_llvm_ir::metadata::dwarf::flag;
+use irloom_llvm_ir::{Attachment, Field, GlobalId, KindId, Md, MdKind, Module, NodeId, NodeKind};
+use rustc_hash::FxHashMap;
+
+/// What an operand that has moved was for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A compile unit's list of subprograms. Each of those now names its unit.
+    Subprograms,
+    /// The function of a subprogram, which now has the subprogram attached.
+    Function,
+    /// The address, the value or the expression of a global variable.
+    Variable,
+}
+
+/// An operand of an old node for which the node has no field any more.
+#[derive(Clone, Copy, Debug)]
+pub struct OldField {
+    /// The node that had it.
+    pub node: NodeId,
+    /// What it was for.
+    pub role: Role,
+    /// Its value.
+    pub operand: Md,
+}
+
+/// What has become of a field that text once had.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OldFieldName {
+    /// It has this name now.
+    Renamed(Field),
+    /// It says nothing that the rest does not.
+    Dropped,
+    /// `gnuPubnames`, which is one of the kinds of name table now.
+    GnuPubnames,
+    /// Pass it to [`debug_fields`].
+    Moved(Role),
+}
+
+impl OldFieldName {
+    /// What has become of the field `name` of a node of `kind`.
+    pub fn find(kind: NodeKind, name: &[u8]) -> Option<Self> {
+        Some(match (kind, name) {
+            (NodeKind::Subprogram, b"variables") => Self::Renamed(Field::RetainedNodes),
+            (NodeKind::Subprogram, b"function") => Self::Moved(Role::Function),
+            (NodeKind::CompileUnit, b"subprograms") => Self::Moved(Role::Subprograms),
+            (NodeKind::CompileUnit, b"gnuPubnames") => Self::GnuPubnames,
+            (NodeKind::GlobalVariable, b"variable" | b"expr") => Self::Moved(Role::Variable),
+            (NodeKind::LocalVariable, b"tag") | (NodeKind::Namespace, b"file" | b"line") => Self::Dropped,
+            (NodeKind::Module, b"isysroot" | b"sysroot") => Self::Dropped,
+            _ => return None,
+        })
+    }
+}
+
+/// The bits of a `DIFlag…` that has lost its name.
+pub fn old_flag(name: &[u8]) -> Option<u32> {
+    match name {
+        b"DIFlagBlockByrefStruct" => Some(flag::RESERVED_BIT4),
+        b"DIFlagExternalTypeRef" | b"DIFlagReserved" => Some(flag::EXPORT_SYMBOLS),
+        b"DIFlagFixedEnum" => Some(flag::ENUM_CLASS),
+        b"DIFlagTrivial" | b"DIFlagArgumentNotModified" => Some(0),
+        _ => None,
+    }
+}
+
+/// Puts operands that have moved where they now belong.
+pub fn debug_fields(module: &mut Module, fields: &[OldField]) {
+    let mut wrapped = FxHashMap::default();
+    for &OldField { node, role, operand } in fields {
+        match role {
+            Role::Subprograms => {
+                let listed =
+                    module.metadata.node(operand).into_iter().flat_map(|list| list.operands()).filter_map(Md::as_node);
+                for subprogram in listed.collect::<Vec<_>>() {
+                    set_field(module, subprogram, Field::Unit, node.into());
+                }
+            }
+            Role::Function => {
+                global_in(module, operand).into_iter().for_each(|function| attach(module, function, node))
+            }
+            Role::Variable => _ = wrapped.insert(node, variable_with_location(module, node, operand)),
+        }
+    }
+    // The lists of globals held the variables themselves.
+    let units = module.metadata.iter().filter(|(_, node)| node.kind == NodeKind::CompileUnit && !fields.is_empty());
+    for (unit, list) in
+        units.filter_map(|(id, node)| Some((id, node.operand(Field::Globals).as_node()?))).collect::<Vec<_>>()
+    {
+        let mut entries: Vec<Md> = module.metadata.get(list).operands().collect();
+        for entry in &mut entries {
+            if let Some(variable) =
+                entry.as_node().filter(|&entry| module.metadata.kind(entry) == NodeKind::GlobalVariable)
+            {
+                *entry =
+                    (*wrapped.entry(variable).or_insert_with(|| variable_with_location(module, variable, Md::NULL)))
+                        .into();
+            }
+        }
+        let list = module.metadata.push(&Draft::tuple(entries));
+        set_field(module, unit, Field::Globals, list.into());
+    }
+}
+
+fn set_field(module: &mut Module, node: NodeId, field: Field, operand: Md) {
+    let mut draft = Draft::from(module.metadata.get(node));
+    module.metadata.set(node, draft.set_operand(field, operand));
+}
+
+fn global_in(module: &Module, operand: Md) -> Option<GlobalId> {
+    module.global_at(operand.as_constant()?)
+}
+
+fn attach(module: &mut Module, global: GlobalId, node: NodeId) {
+    let attachments = &mut module[global].attachments;
+    attachments.insert(
+        attachments.partition_point(|attachment| attachment.kind == KindId::DBG),
+        Attachment { kind: KindId::DBG, node },
+    );
+}
+
+/// The `!DIGlobalVariableExpression` for a variable that held its own address, value or expression.
+fn variable_with_location(module: &mut Module, variable: NodeId, location: Md) -> NodeId {
+    use irloom_llvm_ir::metadata::dwarf::op;
+    let mut draft = Draft::from(module.metadata.get(variable));
+    draft.is_distinct = true;
+    module.metadata.set(variable, &draft);
+    let expression = match location.kind() {
+        MdKind::Node(expression) => expression,
+        _ => {
+            let value = crate::module_flags::number_in(module, location);
+            module
+                .metadata
+                .push(&Draft::expression(value.into_iter().flat_map(|value| [op::CONSTU, value, op::STACK_VALUE])))
+        }
+    };
+    let mut pair = Draft::new(NodeKind::GlobalVariableExpression);
+    (pair.is_distinct, pair.origin) = (true, draft.origin);
+    let pair = module.metadata.push(pair.set_operand(Field::Var, variable).set_operand(Field::Expr, expression));
+    global_in(module, location).into_iter().for_each(|global| attach(module, global, pair));
+    pair
+}

@@ -1,0 +1,54 @@
+//! `llvm.dbg.*`, which have become debug records.
+
+use super::rewrite::{Outcome, Rewrite};
+use super::{Declared, Rule};
+use irloom_llvm_ir::metadata::Draft;
+use irloom_llvm_ir::metadata::dwarf::{self, op};
+use irloom_llvm_ir::{NodeKind, RecordKind, TypeId, Value};
+
+pub fn rule(old: &Declared<'_>) -> Option<Rule> {
+    ["dbg.value", "dbg.declare", "dbg.assign", "dbg.label", "dbg.addr"]
+        .contains(&old.name)
+        .then_some(Rule::Rewrite(to_record))
+}
+
+fn to_record(r: &mut Rewrite<'_>) -> Option<Outcome> {
+    let (call, mut operands) = (r.call, std::mem::take(&mut r.args));
+    let kind = RecordKind::from_keyword(r.name.replace("dbg.", "dbg_").as_bytes()).unwrap_or(RecordKind::Value);
+    // Until LLVM 6 a value had an offset, and LLVM gives no meaning to any but zero.
+    if let Some(&offset) =
+        operands.get(1).filter(|&&offset| kind == RecordKind::Value && r.type_of(offset) != TypeId::METADATA)
+    {
+        if r.number(offset) != Some(0) {
+            return Some(Outcome::Removed);
+        }
+        operands.remove(1);
+    }
+    // Until LLVM 3.6 there was no expression.
+    if operands.len() == 2 && kind != RecordKind::Label {
+        operands.push(r.module.metadata.push(&Draft::expression([])).into());
+    }
+    if operands.len() + 1 != kind.operand_count()
+        || operands.iter().any(|&operand| r.type_of(operand) != TypeId::METADATA)
+    {
+        return None;
+    }
+    if r.name == "dbg.addr" {
+        operands[2] = dereferenced(r, operands[2])?;
+    }
+    // A record cannot lack a location, so an empty node stands in, which the verifier then reports.
+    let (origin, location) = (r.body().origin(call), r.body().location(call));
+    operands.push(location.unwrap_or_else(|| r.module.metadata.push(&Draft::tuple([]))).into());
+    r.body().insert_record_before(call, kind, &operands, origin);
+    Some(Outcome::Removed)
+}
+
+/// The expression with a dereference after its computation.
+fn dereferenced(r: &mut Rewrite<'_>, expression: Value) -> Option<Value> {
+    let node = Some(r.module.metadata.get(expression.as_node()?)).filter(|node| node.kind == NodeKind::Expression)?;
+    let mut elements: Vec<u64> = node.elements().collect();
+    let computation = dwarf::operations(&elements)
+        .take_while(|&(operation, _)| !matches!(operation, op::STACK_VALUE | op::LLVM_FRAGMENT));
+    elements.insert(computation.map(|(_, arguments)| 1 + arguments.len()).sum(), op::DEREF);
+    Some(r.module.metadata.push(&Draft::expression(elements)).into())
+}

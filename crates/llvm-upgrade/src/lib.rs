@@ -1,0 +1,45 @@
+//! Old forms of LLVM IR, turned into today's. The text and the bitcode reader share all of it.
+//!
+//! A reader maps what it cannot even hold, such as an old linkage, while it reads, with the tables here. When it
+//! has the whole module it calls [`module`] for the rest.
+
+mod annotations;
+mod attributes;
+mod debug_info;
+mod era;
+mod globals;
+mod intrinsics;
+mod layout;
+mod metadata;
+mod module_flags;
+mod spellings;
+mod strip;
+
+pub use debug_info::{OldField, OldFieldName, Role, debug_fields, old_flag};
+pub use era::{OldForm, Release, era_note};
+pub use intrinsics::is_retired_intrinsic;
+pub use layout::data_layout;
+pub use spellings::{
+    OldAttribute, OldLinkage, implied_failure_ordering, pointer_cast_across_spaces, pointers_needing_element_type,
+};
+pub use strip::strip_debug_info;
+
+use irloom_base::Diagnostic;
+use irloom_llvm_ir::Module;
+
+/// Brings a module that has been read up to LLVM 22. The errors are about old intrinsics that are misused.
+///
+/// With `strict`, what LLVM 22 refuses in text is left as it is, for the verifier to report.
+pub fn module(module: &mut Module, strict: bool) -> Vec<Diagnostic> {
+    let node_count = module.metadata.count();
+    module_flags::upgrade(module);
+    let diagnostics = intrinsics::upgrade(module);
+    annotations::upgrade(module);
+    attributes::upgrade(module);
+    metadata::upgrade(module);
+    globals::upgrade(module, strict);
+    if module.metadata.count() != node_count {
+        module.merge_equal_nodes();
+    }
+    diagnostics
+}
