@@ -115,9 +115,12 @@ impl<'t> Lexer<'t> {
 
     #[inline]
     pub fn eat(&mut self, byte: u8) -> bool {
-        let found = self.peek() == byte;
-        self.pos += usize::from(found);
-        found
+        // Rust 1.95 miscompiles the shorter `pos += usize::from(found)` (rust-lang/rust#158206).
+        if self.peek() != byte {
+            return false;
+        }
+        self.pos += 1;
+        true
     }
 
     #[inline]
