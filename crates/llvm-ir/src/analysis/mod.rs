@@ -1,13 +1,15 @@
 //! Facts about a body's control flow, computed on demand. They hold until the body changes.
 //!
-//! Each has a `compute` method that reuses its storage, for going through many bodies.
+//! [`Predecessors`] and [`Dominators`] have a `compute` method that reuses their storage, for going through many bodies.
 
 mod cycles;
 mod dominators;
+mod order;
 mod predecessors;
 
 pub use cycles::{Cycle, Cycles};
 pub use dominators::Dominators;
+pub use order::reverse_postorder;
 pub use predecessors::Predecessors;
 
 #[cfg(test)]

@@ -1,0 +1,99 @@
+//! Constants that have others inside.
+
+use crate::checker::Checker;
+use crate::finding::{Subject, Verdict};
+use irloom_llvm_ir::{BlockId, ConstId, ConstantKind, Expr, Opcode, TypeId};
+use rustc_hash::FxHashSet;
+
+impl Checker<'_> {
+    /// Reports each faulty constant at its first user. One that nothing uses does not count.
+    pub fn check_constants(&mut self) {
+        let faulty: FxHashSet<_> = self.facts.compound.iter().copied().filter(|&id| self.check_constant(id).is_err()).collect();
+        if faulty.is_empty() {
+            return;
+        }
+        let (mut seen, mut pending) = (FxHashSet::default(), Vec::new());
+        let mut search = |checker: &mut Self, user: Subject, root: ConstId| {
+            pending.push(root);
+            while let Some(constant) = pending.pop() {
+                if seen.insert(constant) {
+                    pending.extend(checker.constant(constant).operands());
+                    if faulty.contains(&constant) {
+                        checker.run(user, |checker| checker.check_constant(constant));
+                    }
+                }
+            }
+        };
+        for (id, global) in self.module.globals() {
+            global.constants().for_each(|constant| search(self, Subject::Global(id), constant));
+            let Some(body) = global.body() else { continue };
+            for (inst, details) in body.insts() {
+                let constants = body.operands(details).iter().filter_map(|operand| operand.as_constant());
+                constants.for_each(|constant| search(self, Subject::Inst(id, inst), constant));
+            }
+        }
+    }
+
+    fn check_constant(&mut self, id: ConstId) -> Verdict {
+        let (ty, kind) = (self.module.constants[id].ty, self.constant(id));
+        kind.operands().iter().try_for_each(|&operand| self.check_is_value(operand))?;
+        match kind {
+            ConstantKind::Expr(expr) => self.check_expression(ty, expr),
+            ConstantKind::PtrAuth(parts) => self.check_signed_pointer(ty, *parts),
+            ConstantKind::BlockAddress(_, block) => {
+                require!(*block != BlockId::ENTRY, EntryBlock, "the address of an entry block cannot be taken");
+                Ok(())
+            }
+            ConstantKind::Aggregate(members) => {
+                let count = self.types.member_count(ty);
+                require!(count == Some(members.len() as u64), Constant, "{} cannot have {} members", self.show(ty), members.len());
+                (0..).zip(members).try_for_each(|(index, &member)| {
+                    let found = self.module.constants[member].ty;
+                    let fits = self.types.member(ty, index) == Some(found);
+                    require!(fits, Constant, "member {index} of {} cannot be {}", self.show(ty), self.show(found));
+                    Ok(())
+                })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Refuses the constants that can only be called.
+    #[inline]
+    pub fn check_is_value(&self, constant: ConstId) -> Verdict {
+        use crate::facts::Role;
+        match self.facts.role(constant) {
+            Role::Plain => Ok(()),
+            Role::InlineAsm => refuse!(InlineAsm, "inline assembly has no address, and can only be called"),
+            Role::Intrinsic(index) => {
+                let name = self.show_global(self.facts.intrinsics[index as usize].global);
+                refuse!(IntrinsicUse, "the intrinsic {name} has no address, and can only be called")
+            }
+        }
+    }
+
+    fn check_expression(&mut self, ty: TypeId, expr: &Expr) -> Verdict {
+        let constants = &self.module.constants;
+        match (expr.opcode, &expr.operands[..]) {
+            (opcode, &[value]) if opcode.is_cast() => self.check_cast(opcode, constants[value].ty, ty),
+            (Opcode::GetElementPtr, &[base, ref indices @ ..]) if !indices.is_empty() => {
+                let indices = indices.iter().map(|&index| (constants[index].ty, Some(index)));
+                self.sized(expr.element_type, "getelementptr")?;
+                self.check_indices(expr.element_type, constants[base].ty, indices, ty)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_signed_pointer(&self, ty: TypeId, [pointer, key, discriminator, address, symbol]: [ConstId; 5]) -> Verdict {
+        let constants = &self.module.constants;
+        let is_pointer = |part: ConstId| self.types.is_ptr(constants[part].ty);
+        require!(is_pointer(pointer) && constants[pointer].ty == ty, Constant, "`ptrauth` signs a pointer of its own type");
+        require!(self.int_width(key) == Some(32), Constant, "the key of `ptrauth` must be an `i32` number");
+        require!(self.int_width(discriminator) == Some(64), Constant, "the discriminator of `ptrauth` must be an `i64` number");
+        require!(is_pointer(address), Constant, "the address discriminator of `ptrauth` must be a pointer");
+        let is_symbol = matches!(self.constant(symbol), ConstantKind::Global(_) | ConstantKind::Zero | ConstantKind::Unresolved);
+        require!(is_pointer(symbol) && is_symbol, Constant, "the deactivation symbol of `ptrauth` must be a global or `null`");
+        Ok(())
+    }
+}

@@ -1,0 +1,88 @@
+//! Debug info. Every fault here has a code that starts with `debug-`.
+
+mod bodies;
+mod fields;
+mod nodes;
+mod owners;
+
+pub use owners::Owners;
+
+use crate::checker::Checker;
+use crate::codes::DEBUG_PREFIX;
+use crate::finding::{Explain, Fault, Subject, Verdict};
+use irloom_llvm_ir::{EntityRef, Global, KindId, Module, NodeId, NodeKind};
+use rustc_hash::FxHashMap;
+
+/// The only format of debug info that LLVM 22 keeps.
+const VERSION: u64 = 3;
+
+/// LLVM drops debug info of any other version unread, so that is then its one fault.
+pub fn check_version(module: &Module, findings: &mut Vec<Fault>) {
+    let flag = crate::metadata::integer_flag(module, "Debug Info Version");
+    if module.metadata.is_damaged || matches!(flag, Some((_, VERSION))) {
+        return;
+    }
+    let Some(first) = first_debug_info(module) else { return };
+    findings.retain(|finding| !finding.code.name().starts_with(DEBUG_PREFIX));
+    let fault = match flag {
+        Some((node, version)) => {
+            fault!(DebugVersion, "this debug info has version {version}, and LLVM keeps only version {VERSION}").about(Subject::Node(node))
+        }
+        None => fault!(DebugVersion, "LLVM drops debug info unless the module flag \"Debug Info Version\" is {VERSION}").about(first),
+    };
+    findings.push(fault);
+}
+
+fn first_debug_info(module: &Module) -> Option<Subject> {
+    let is_debug_list = |name: &[u8]| name.starts_with(b"llvm.dbg.") || name == b"llvm.gcov";
+    let list = module.metadata.named.iter().position(|list| is_debug_list(&module.strings[list.name]));
+    list.map(Subject::Named).or_else(|| {
+        module.globals().find_map(|(id, global)| {
+            let located = || global.body()?.insts().find(|&(inst, _)| global.body().and_then(|body| body.location(inst)).is_some());
+            global.attachment(KindId::DBG).map(|_| Subject::Global(id)).or_else(|| Some(Subject::Inst(id, located()?.0)))
+        })
+    })
+}
+
+/// Checks that the instructions and records that share a `!DIAssignID` are in one function.
+pub fn check_assignments<'a>(module: &Module, mentions: impl Iterator<Item = &'a (NodeId, Subject)> + Clone) -> Vec<Fault> {
+    let mut first_marks: Vec<Option<&Subject>> = Vec::new();
+    for (id, mark) in mentions.clone().filter(|(_, subject)| matches!(subject, Subject::Inst(..))) {
+        first_marks.resize(module.metadata.count(), None);
+        first_marks[id.index()].get_or_insert(mark);
+    }
+    let strays = mentions.filter_map(|&(id, record)| match (record, *(*first_marks.get(id.index())?)?) {
+        (Subject::Record(here, _), mark @ Subject::Inst(there, _)) if here != there => Some((record, mark)),
+        _ => None,
+    });
+    let fault = || fault!(DebugRecord, "a `#dbg_assign` must be in the function of the instruction that it describes");
+    strays.map(|(record, mark)| fault().about(record).see(mark, "the instruction")).collect()
+}
+
+impl Checker<'_> {
+    pub fn check_global_debug_info(&self, global: &Global, id: NodeId, is_repeat: bool) -> Verdict {
+        let node = self.metadata.get(id);
+        if global.function().is_none() {
+            let fits = node.kind == NodeKind::GlobalVariableExpression;
+            require!(fits, DebugAttachment, "the `!dbg` of a variable must be a `!DIGlobalVariableExpression`");
+        } else if global.is_declaration() {
+            require!(!node.is_distinct, DebugAttachment, "the `!dbg` of a declaration cannot be `distinct`");
+        } else {
+            require!(!is_repeat, DebugAttachment, "a function can have only one `!dbg`");
+            let fits = node.kind == NodeKind::Subprogram && node.is_distinct;
+            require!(fits, DebugAttachment, "the `!dbg` of a definition must be a `distinct !DISubprogram`");
+        }
+        Ok(())
+    }
+
+    pub fn check_subprogram_owners(&mut self) {
+        let mut owners = FxHashMap::default();
+        for (id, global) in self.module.globals().filter(|(_, global)| global.body().is_some()) {
+            let subprogram = global.attachment(KindId::DBG).filter(|&node| self.metadata.kind(node) == NodeKind::Subprogram);
+            if let Some(other) = subprogram.and_then(|node| owners.insert(node, id)) {
+                let fault = fault!(DebugAttachment, "two functions cannot share a `!DISubprogram`");
+                self.report(Subject::Global(id), fault.see(Subject::Global(other), "the other function"));
+            }
+        }
+    }
+}
