@@ -39,6 +39,8 @@ impl Commands for Llvm {
 
     fn check(&self, job: &Job, report: &mut Report) {
         let module = read(job, report);
+        report.diagnostics.extend(llvm::verify(&module));
+        report.sort();
         job.discard(module);
     }
 

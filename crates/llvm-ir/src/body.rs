@@ -270,6 +270,11 @@ impl Body {
         self.locations.get(inst.0 as usize)?.as_node()
     }
 
+    /// Whether any instruction has, or has had, a `!dbg`.
+    pub fn has_locations(&self) -> bool {
+        !self.locations.is_empty()
+    }
+
     /// The attachments of an instruction other than `!dbg`, by kind.
     pub fn attachments(&self, inst: InstId) -> &[Attachment] {
         &self.attachments[self.attachment_range(inst)]

@@ -54,9 +54,11 @@ impl Checker<'_> {
     }
 
     pub fn check_alias_cycles(&mut self) {
-        let target = |id: GlobalId| if let GlobalKind::Alias(target) = self.module[id].kind { Some(target) } else { None };
+        let target =
+            |id: GlobalId| if let GlobalKind::Alias(target) = self.module[id].kind { Some(target) } else { None };
         let aliases = self.module.globals().map(|(id, _)| id).filter(|&id| target(id).is_some());
-        for id in graph::nodes_on_cycles(aliases, |id| target(id).map_or(Vec::new(), |target| self.globals_in(target))) {
+        for id in graph::nodes_on_cycles(aliases, |id| target(id).map_or(Vec::new(), |target| self.globals_in(target)))
+        {
             self.report(Subject::Global(id), fault!(Alias, "this alias leads back to itself"));
         }
     }
@@ -82,7 +84,8 @@ impl Checker<'_> {
 
     fn check_resolver(&self, resolver: &Global) -> Verdict {
         require!(is_emitted(resolver), IFunc, "the resolver of an ifunc must be defined in this module");
-        let returns_pointer = self.types.function_parts(resolver.value_type).is_some_and(|parts| self.types.is_ptr(parts.0));
+        let returns_pointer =
+            self.types.function_parts(resolver.value_type).is_some_and(|parts| self.types.is_ptr(parts.0));
         require!(returns_pointer, IFunc, "the resolver of an ifunc must return a pointer");
         Ok(())
     }

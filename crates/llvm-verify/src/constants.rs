@@ -8,7 +8,8 @@ use rustc_hash::FxHashSet;
 impl Checker<'_> {
     /// Reports each faulty constant at its first user. One that nothing uses does not count.
     pub fn check_constants(&mut self) {
-        let faulty: FxHashSet<_> = self.facts.compound.iter().copied().filter(|&id| self.check_constant(id).is_err()).collect();
+        let faulty: FxHashSet<_> =
+            self.facts.compound.iter().copied().filter(|&id| self.check_constant(id).is_err()).collect();
         if faulty.is_empty() {
             return;
         }
@@ -46,7 +47,13 @@ impl Checker<'_> {
             }
             ConstantKind::Aggregate(members) => {
                 let count = self.types.member_count(ty);
-                require!(count == Some(members.len() as u64), Constant, "{} cannot have {} members", self.show(ty), members.len());
+                require!(
+                    count == Some(members.len() as u64),
+                    Constant,
+                    "{} cannot have {} members",
+                    self.show(ty),
+                    members.len()
+                );
                 (0..).zip(members).try_for_each(|(index, &member)| {
                     let found = self.module.constants[member].ty;
                     let fits = self.types.member(ty, index) == Some(found);
@@ -85,15 +92,32 @@ impl Checker<'_> {
         }
     }
 
-    fn check_signed_pointer(&self, ty: TypeId, [pointer, key, discriminator, address, symbol]: [ConstId; 5]) -> Verdict {
+    fn check_signed_pointer(
+        &self,
+        ty: TypeId,
+        [pointer, key, discriminator, address, symbol]: [ConstId; 5],
+    ) -> Verdict {
         let constants = &self.module.constants;
         let is_pointer = |part: ConstId| self.types.is_ptr(constants[part].ty);
-        require!(is_pointer(pointer) && constants[pointer].ty == ty, Constant, "`ptrauth` signs a pointer of its own type");
+        require!(
+            is_pointer(pointer) && constants[pointer].ty == ty,
+            Constant,
+            "`ptrauth` signs a pointer of its own type"
+        );
         require!(self.int_width(key) == Some(32), Constant, "the key of `ptrauth` must be an `i32` number");
-        require!(self.int_width(discriminator) == Some(64), Constant, "the discriminator of `ptrauth` must be an `i64` number");
+        require!(
+            self.int_width(discriminator) == Some(64),
+            Constant,
+            "the discriminator of `ptrauth` must be an `i64` number"
+        );
         require!(is_pointer(address), Constant, "the address discriminator of `ptrauth` must be a pointer");
-        let is_symbol = matches!(self.constant(symbol), ConstantKind::Global(_) | ConstantKind::Zero | ConstantKind::Unresolved);
-        require!(is_pointer(symbol) && is_symbol, Constant, "the deactivation symbol of `ptrauth` must be a global or `null`");
+        let is_symbol =
+            matches!(self.constant(symbol), ConstantKind::Global(_) | ConstantKind::Zero | ConstantKind::Unresolved);
+        require!(
+            is_pointer(symbol) && is_symbol,
+            Constant,
+            "the deactivation symbol of `ptrauth` must be a global or `null`"
+        );
         Ok(())
     }
 }

@@ -49,10 +49,19 @@ impl Facts {
                 *slot = (constant.ty, role);
             }
         }
-        let has_interposition = crate::metadata::integer_flag(module, "SemanticInterposition").is_some_and(|(_, on)| on != 0);
+        let has_interposition =
+            crate::metadata::integer_flag(module, "SemanticInterposition").is_some_and(|(_, on)| on != 0);
         let units = module.metadata.find_named("llvm.dbg.cu", &module.strings);
         let listed_units = units.iter().flat_map(|list| &list.nodes).copied().collect();
-        Self { listed_units, arch: module.triple.arch(), constants, intrinsics, compound, has_interposition, escapes: Default::default() }
+        Self {
+            listed_units,
+            arch: module.triple.arch(),
+            constants,
+            intrinsics,
+            compound,
+            has_interposition,
+            escapes: Default::default(),
+        }
     }
 
     /// The type of a constant that the module uses.

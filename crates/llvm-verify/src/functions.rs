@@ -83,7 +83,12 @@ impl<'m> Checker<'m> {
             require!(function.personality.is_none(), Pad, "only a definition can have a personality");
         }
         let result = prototype.result;
-        require!(typing::is_valid_result(self.types, result), FunctionType, "a function cannot return {}", self.show(result));
+        require!(
+            typing::is_valid_result(self.types, result),
+            FunctionType,
+            "a function cannot return {}",
+            self.show(result)
+        );
         for &ty in prototype.params {
             let fits = self.types.is_first_class(ty) && typing::is_valid_param(self.types, ty);
             require!(fits, FunctionType, "a parameter cannot have the type {}", self.show(ty));
@@ -101,7 +106,12 @@ impl<'m> Checker<'m> {
         let (convention, banned) = (function.convention, bans(function.convention));
         let name = || show_convention(convention);
         require!(convention.0 <= Cc::MAX, Convention, "{} is past the last calling convention", name());
-        require!(!(banned.contains(Bans::VARARGS) && prototype.variadic), Convention, "{} functions cannot be variadic", name());
+        require!(
+            !(banned.contains(Bans::VARARGS) && prototype.variadic),
+            Convention,
+            "{} functions cannot be variadic",
+            name()
+        );
         let has_result = prototype.result != TypeId::VOID;
         require!(!(banned.contains(Bans::RESULT) && has_result), Convention, "{} functions must return `void`", name());
         let param = |position: usize| &self.module.attrs[function.attrs.param(position)];
@@ -114,13 +124,19 @@ impl<'m> Checker<'m> {
                     AttrKind::ByRef => banned.contains(Bans::STACK) && is_on_stack,
                     _ => false,
                 };
-                if let Some(kind) = param(position).attributes().iter().filter_map(|a| a.kind()).find(|&k| is_banned(k)) {
+                if let Some(kind) = param(position).attributes().iter().filter_map(|a| a.kind()).find(|&k| is_banned(k))
+                {
                     refuse!(Convention, "{} functions cannot take parameter {} as `{kind}`", name(), position + 1);
                 }
             }
         }
         if convention == Cc::X86_INTR && !prototype.params.is_empty() {
-            require!(param(0).has(AttrKind::ByVal), Convention, "the first parameter of {} functions must be `byval`", name());
+            require!(
+                param(0).has(AttrKind::ByVal),
+                Convention,
+                "the first parameter of {} functions must be `byval`",
+                name()
+            );
         }
         if convention == Cc::AMDGPU_GFX_WHOLE_WAVE {
             let fits = prototype.params.first() == Some(&TypeId::I1) && !param(0).has(AttrKind::InReg);

@@ -30,16 +30,28 @@ impl<'m> Checker<'m> {
     fn check_linkage(&self, global: &Global) -> Verdict {
         let Global { linkage, visibility, .. } = *global;
         if global.is_declaration() {
-            require!(linkage.suits_declaration(), Linkage, "a declaration must be `external` or `extern_weak`, not `{linkage}`");
+            require!(
+                linkage.suits_declaration(),
+                Linkage,
+                "a declaration must be `external` or `extern_weak`, not `{linkage}`"
+            );
         }
         let is_imported = global.is_declaration() || linkage == Linkage::AvailableExternally;
-        require!(!is_imported || global.comdat.is_none(), Comdat, "only a definition that is emitted can be in a comdat");
+        require!(
+            !is_imported || global.comdat.is_none(),
+            Comdat,
+            "only a definition that is emitted can be in a comdat"
+        );
         if linkage == Linkage::Appending {
             let is_array = global.variable().is_some() && matches!(self.types[global.value_type], Type::Array { .. });
             require!(is_array, Linkage, "only a variable that is an array can be `appending`");
         }
         if linkage.is_local() {
-            require!(visibility == Visibility::Default, Linkage, "a symbol that is `{linkage}` cannot be `{visibility}`");
+            require!(
+                visibility == Visibility::Default,
+                Linkage,
+                "a symbol that is `{linkage}` cannot be `{visibility}`"
+            );
         }
         match global.dll_storage {
             Some(DllStorage::Export) => {
@@ -62,11 +74,27 @@ impl<'m> Checker<'m> {
             Type::Void | Type::Label | Type::Metadata | Type::Token | Type::X86Amx | Type::Function { .. }
         );
         require!(is_data, GlobalType, "a global variable cannot have the type {}", self.show(ty));
-        require!(!self.holds(ty, Holds::SCALABLE), GlobalType, "a global variable needs a fixed size, and {} is scalable", self.show(ty));
-        require!(!self.holds(ty, Holds::NOT_GLOBAL), GlobalType, "{} holds a target type that no global can hold", self.show(ty));
+        require!(
+            !self.holds(ty, Holds::SCALABLE),
+            GlobalType,
+            "a global variable needs a fixed size, and {} is scalable",
+            self.show(ty)
+        );
+        require!(
+            !self.holds(ty, Holds::NOT_GLOBAL),
+            GlobalType,
+            "{} holds a target type that no global can hold",
+            self.show(ty)
+        );
         let Some(initializer) = variable.initializer else { return Ok(()) };
         let found = self.module.constants[initializer].ty;
-        require!(found == ty, GlobalType, "the initializer is {}, but the variable is {}", self.show(found), self.show(ty));
+        require!(
+            found == ty,
+            GlobalType,
+            "the initializer is {}, but the variable is {}",
+            self.show(found),
+            self.show(ty)
+        );
         self.sized(ty, "global")?;
         if global.linkage == Linkage::Common {
             require!(self.module.constants.is_zero(initializer), Linkage, "a `common` variable must start as zero");
@@ -79,7 +107,8 @@ impl<'m> Checker<'m> {
     /// The rules that look globals up by name.
     pub fn check_symbols(&mut self) {
         let module = self.module;
-        let lists = STRUCTOR_LISTS.iter().chain(&USED_LISTS).filter_map(|&name| Some((name, module.find_global(name)?)));
+        let lists =
+            STRUCTOR_LISTS.iter().chain(&USED_LISTS).filter_map(|&name| Some((name, module.find_global(name)?)));
         for (name, id) in lists.filter(|&(_, id)| module[id].variable().is_some()) {
             self.run(Subject::Global(id), |checker| checker.check_special_list(name, id));
         }
@@ -105,7 +134,11 @@ impl<'m> Checker<'m> {
         if STRUCTOR_LISTS.contains(&name) {
             let function = self.types.ptr(module.data_layout.program_space);
             let fits = matches!(self.types.fields(element), Some(&[TypeId::I32, run, data]) if run == function && self.types.is_ptr(data));
-            require!(fits, SpecialGlobal, "each entry of `@{name}` must be an `i32` priority, a function and a pointer");
+            require!(
+                fits,
+                SpecialGlobal,
+                "each entry of `@{name}` must be an `i32` priority, a function and a pointer"
+            );
             return Ok(());
         }
         require!(self.types.is_ptr(element), SpecialGlobal, "`@{name}` must be an array of pointers");
@@ -115,7 +148,8 @@ impl<'m> Checker<'m> {
         };
         for (index, &member) in members.iter().enumerate().filter(|&(_, &member)| !self.is_unresolved(member)) {
             let member = self.global_behind(member).map(|member| &module[member]);
-            let fits = member.is_some_and(|member| !matches!(member.kind, GlobalKind::IFunc(_)) && !member.name().is_empty());
+            let fits =
+                member.is_some_and(|member| !matches!(member.kind, GlobalKind::IFunc(_)) && !member.name().is_empty());
             require!(fits, SpecialGlobal, "entry {index} of `@{name}` must be a named variable, function or alias");
         }
         Ok(())
@@ -123,8 +157,13 @@ impl<'m> Checker<'m> {
 
     fn user_of(&self, target: &Global) -> Option<Subject> {
         let address = target.address();
-        let holders: FxHashSet<_> =
-            self.facts.compound.iter().copied().filter(|&outer| self.constant(outer).operands().contains(&address)).collect();
+        let holders: FxHashSet<_> = self
+            .facts
+            .compound
+            .iter()
+            .copied()
+            .filter(|&outer| self.constant(outer).operands().contains(&address))
+            .collect();
         let is_use = |constant| constant == address || holders.contains(&constant);
         self.module.globals().find_map(|(id, global)| {
             if global.constants().any(is_use) {

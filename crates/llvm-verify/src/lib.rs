@@ -54,8 +54,11 @@ pub fn verify(module: &Module) -> Vec<Diagnostic> {
     let nodes = (0..node_count).step_by(BATCH_NODES).map(|start| start..node_count.min(start + BATCH_NODES));
     let globals = module.batches();
     let is_small = globals.len() <= 1 && nodes.len() <= 1;
-    let pieces: Vec<_> =
-        [Piece::Module].into_iter().chain(globals.into_iter().map(Piece::Globals)).chain(nodes.map(Piece::Nodes)).collect();
+    let pieces: Vec<_> = [Piece::Module]
+        .into_iter()
+        .chain(globals.into_iter().map(Piece::Globals))
+        .chain(nodes.map(Piece::Nodes))
+        .collect();
 
     let turns = pieces.chunks(if is_small { pieces.len() } else { 1 });
     let results = parallel::map(

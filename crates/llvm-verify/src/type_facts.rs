@@ -88,7 +88,9 @@ impl Checker<'_> {
     #[inline]
     pub fn is_token_like(&self, ty: TypeId) -> bool {
         match &self.types[ty] {
-            Type::Target(target) => typing::target_properties(self.module, target).contains(TargetProperties::TOKEN_LIKE),
+            Type::Target(target) => {
+                typing::target_properties(self.module, target).contains(TargetProperties::TOKEN_LIKE)
+            }
             _ => ty == TypeId::TOKEN,
         }
     }
@@ -121,7 +123,10 @@ impl Checker<'_> {
     /// of one such type.
     pub fn is_made_of_floats(&self, mut ty: TypeId) -> bool {
         if let Type::Struct(body) = &self.types[ty] {
-            return body.fields.first().is_some_and(|&first| self.is_floats(first) && body.fields.iter().all(|&f| f == first));
+            return body
+                .fields
+                .first()
+                .is_some_and(|&first| self.is_floats(first) && body.fields.iter().all(|&f| f == first));
         }
         while let Type::Array { element, .. } = self.types[ty] {
             ty = element;

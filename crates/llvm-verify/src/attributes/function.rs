@@ -24,14 +24,22 @@ impl Checker<'_> {
     pub(super) fn check_function_set(&self, set: &AttrSet) -> Verdict {
         check_position(set, Position::Function)?;
         check_exclusive(set.kinds(), &EXCLUSIVE, Position::Function)?;
-        require!(!set.has(A::OptimizeNone) || set.has(A::NoInline), AttributeConflict, "`optnone` needs `noinline` too");
+        require!(
+            !set.has(A::OptimizeNone) || set.has(A::NoInline),
+            AttributeConflict,
+            "`optnone` needs `noinline` too"
+        );
         if let Some(number) = set.int(A::AllocKind) {
             let count = |words: &[&str]| count_alloc_kinds(number, words);
             let has_one_job = count(&["alloc", "realloc", "free"]) == 1;
             require!(has_one_job, AttributeValue, "`allockind` must have just one of `alloc`, `realloc` and `free`");
             let is_plain_free = count(&["free"]) == 0 || count(&["uninitialized", "zeroed", "aligned"]) == 0;
             require!(is_plain_free, AttributeValue, "in `allockind`, `free` must stand alone");
-            require!(count(&["uninitialized", "zeroed"]) < 2, AttributeValue, "memory cannot be both `uninitialized` and `zeroed`");
+            require!(
+                count(&["uninitialized", "zeroed"]) < 2,
+                AttributeValue,
+                "memory cannot be both `uninitialized` and `zeroed`"
+            );
         }
         if let Some(VScaleRange { min, max }) = set.int(A::VScaleRange).map(VScaleRange::decode) {
             let fits = min.is_power_of_two() && (max == 0 || (max.is_power_of_two() && min <= max));
@@ -45,12 +53,22 @@ impl Checker<'_> {
         if let Some(AllocSize { size, count }) = set.int(A::AllocSize).map(AllocSize::decode) {
             for index in [size].into_iter().chain(count) {
                 let is_integer = site.prototype.params.get(index as usize).is_some_and(|&ty| self.types.is_int(ty));
-                require!(is_integer, AttributeValue, "`allocsize` names {index}, where no integer parameter is (it counts from 0)");
+                require!(
+                    is_integer,
+                    AttributeValue,
+                    "`allocsize` names {index}, where no integer parameter is (it counts from 0)"
+                );
             }
         }
-        if let Some(Access::None | Access::Read) = set.int(A::Memory).map(|memory| Memory(memory).at(Location::Argument)) {
+        if let Some(Access::None | Access::Read) =
+            set.int(A::Memory).map(|memory| Memory(memory).at(Location::Argument))
+        {
             let is_writable = site.attrs.params().iter().any(|&param| self.module.attrs[param].has(A::Writable));
-            require!(!is_writable, AttributeConflict, "a parameter is `writable`, but `memory` allows no write through it");
+            require!(
+                !is_writable,
+                AttributeConflict,
+                "a parameter is `writable`, but `memory` allows no write through it"
+            );
         }
         self.check_string_attributes_against(set, site.prototype)
     }

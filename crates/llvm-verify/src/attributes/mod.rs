@@ -87,7 +87,8 @@ fn check_position(set: &AttrSet, position: Position) -> Verdict {
         Position::Result => const { allowed_at(Positions::RESULT) },
         Position::Param(_) => const { allowed_at(Positions::PARAM) },
     };
-    first_kind(set.kinds() & !allowed).map_or(Ok(()), |kind| refuse!(AttributePosition, "`{kind}` cannot stand on {position}"))
+    first_kind(set.kinds() & !allowed)
+        .map_or(Ok(()), |kind| refuse!(AttributePosition, "`{kind}` cannot stand on {position}"))
 }
 
 /// Refuses a set that has two attributes of one group.
@@ -137,13 +138,21 @@ impl Checker<'_> {
             }
             seen |= set.kinds();
             if is_fixed {
-                require!(!set.has(ImmArg) || holder == Holder::Intrinsic, AttributePosition, "`immarg` is only for intrinsics");
+                require!(
+                    !set.has(ImmArg) || holder == Holder::Intrinsic,
+                    AttributePosition,
+                    "`immarg` is only for intrinsics"
+                );
                 let fits = !set.has(ElementType) || holder != Holder::Function;
                 require!(fits, AttributePosition, "`elementtype` is only for calls of intrinsics and inline assembly");
             }
             // A statepoint's variadic arguments are the fixed ones of the function that it wraps.
             if set.has(StructRet) && (is_fixed || holder != Holder::Intrinsic) {
-                require!(is_fixed && index < 2, AttributePosition, "only the first or second fixed parameter can be `sret`");
+                require!(
+                    is_fixed && index < 2,
+                    AttributePosition,
+                    "only the first or second fixed parameter can be `sret`"
+                );
             }
             if set.has(InAlloca) {
                 let last = if is_fixed { prototype.params.len() } else { count };

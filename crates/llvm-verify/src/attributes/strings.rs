@@ -67,7 +67,9 @@ fn number(text: &str) -> Option<u32> {
 
 impl Form {
     fn check(self, key: &str, value: &str) -> Verdict {
-        let quoted = |words: &[&str]| words.iter().filter(|w| !w.is_empty()).map(|w| format!("\"{w}\"")).collect::<Vec<_>>().join(", ");
+        let quoted = |words: &[&str]| {
+            words.iter().filter(|w| !w.is_empty()).map(|w| format!("\"{w}\"")).collect::<Vec<_>>().join(", ")
+        };
         let wanted = match self {
             Self::OneOf(words) if !words.contains(&value) => format!("one of {}", quoted(words)),
             Self::Number if number(value).is_none() => "an unsigned number".into(),
@@ -144,7 +146,8 @@ impl Checker<'_> {
         } else {
             return Ok(());
         };
-        Err(fault!(AttributeValue, "the \"alloc-variant-zeroed\" must have {lacks}").see(Subject::Global(id), "the variant is here"))
+        Err(fault!(AttributeValue, "the \"alloc-variant-zeroed\" must have {lacks}")
+            .see(Subject::Global(id), "the variant is here"))
     }
 }
 

@@ -21,7 +21,18 @@ const EXCLUSIVE: [u128; 7] = [
 ];
 
 const FOR_POINTERS: u128 = PASSING
-    | mask(&[StructRet, ElementType, NoAlias, NonNull, ReadNone, ReadOnly, Writable, Captures, Initializes, SwiftError])
+    | mask(&[
+        StructRet,
+        ElementType,
+        NoAlias,
+        NonNull,
+        ReadNone,
+        ReadOnly,
+        Writable,
+        Captures,
+        Initializes,
+        SwiftError,
+    ])
     | mask(&[Dereferenceable, DereferenceableOrNull, AllocatedPointer, DeadOnUnwind, DeadOnReturn]);
 
 type Test = fn(&Checker, TypeId) -> bool;
@@ -58,13 +69,19 @@ impl Checker<'_> {
 
     fn check_payload(&mut self, attribute: &Attribute, ty: TypeId) -> Verdict {
         match *attribute {
-            Attribute::Type(kind @ (ByVal | ByRef | InAlloca | Preallocated), pointee) => self.check_pointee(kind, pointee)?,
+            Attribute::Type(kind @ (ByVal | ByRef | InAlloca | Preallocated), pointee) => {
+                self.check_pointee(kind, pointee)?
+            }
             Attribute::Int(Alignment, bytes) => {
                 let fits = bytes.is_power_of_two() && bytes <= LARGEST_ALIGNMENT;
                 require!(fits, AttributeValue, "an alignment must be a power of two up to 2^32, not {bytes}");
             }
             Attribute::Int(NoFPClass, classes) => {
-                require!((1..=ALL_FP_CLASSES).contains(&classes), AttributeValue, "{classes} is no set of classes for `nofpclass`");
+                require!(
+                    (1..=ALL_FP_CLASSES).contains(&classes),
+                    AttributeValue,
+                    "{classes} is no set of classes for `nofpclass`"
+                );
             }
             Attribute::Range(lower, upper) => {
                 let found = self.module.constants[lower].ty;

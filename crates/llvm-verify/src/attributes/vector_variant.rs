@@ -3,7 +3,7 @@
 /// Takes the digits off the front of `text`.
 fn take_number(text: &mut &str) -> Option<u64> {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_digit());
-    let digits = &std::mem::replace(text, rest)[..];
+    let digits = std::mem::replace(text, rest);
     digits[..digits.len() - rest.len()].parse().ok()
 }
 

@@ -7,8 +7,8 @@ use crate::finding::{Explain, Subject, Verdict};
 use crate::functions::{self, Bans, Prototype};
 use crate::type_facts::Holds;
 use irloom_llvm_ir::{
-    AttrKind, AttrSet, Attribute, BlockId, Call, ConstantKind, EntityRef, Flags, Function, GlobalId, Inst, InstId, Opcode,
-    TailKind, TypeId, Value, ValueKind,
+    AttrKind, AttrSet, Attribute, BlockId, Call, ConstantKind, EntityRef, Flags, Function, GlobalId, Inst, InstId,
+    Opcode, TailKind, TypeId, Value, ValueKind,
 };
 use std::ops::Deref;
 
@@ -38,7 +38,12 @@ impl<'m> Walk<'_, 'm> {
     pub fn call_site(&self, id: InstId) -> Option<CallSite<'m>> {
         let (call, module) = (self.call_at(id)?, self.module);
         let callee = module.global_at(call.callee).filter(|&callee| module[callee].value_type == call.signature.ty);
-        Some(CallSite { id, inst: self.body[id], call, target: callee.and_then(|id| Some((id, module[id].function()?))) })
+        Some(CallSite {
+            id,
+            inst: self.body[id],
+            call,
+            target: callee.and_then(|id| Some((id, module[id].function()?))),
+        })
     }
 
     /// The attributes of an argument at the call, and then those at the callee.
@@ -63,7 +68,8 @@ impl<'m> Walk<'_, 'm> {
     }
 
     pub(super) fn check_call(&mut self, block: BlockId, id: InstId, inst: Inst) -> Verdict {
-        let site = &need!(self.call_site(id), Operand, "`{}` has too few operands for its arguments and bundles", inst.opcode);
+        let site =
+            &need!(self.call_site(id), Operand, "`{}` has too few operands for its arguments and bundles", inst.opcode);
         let prototype = self.prototype(site.signature.ty)?;
         self.check_call_types(site, prototype)?;
         let (facts, callee) = (self.facts, site.callee.as_constant());
@@ -85,12 +91,16 @@ impl<'m> Walk<'_, 'm> {
         if !site.signature.bundles.is_empty() {
             self.check_bundles(site)?;
         }
-        if let Some(ConstantKind::InlineAsm(asm)) = callee.filter(|_| holder == Holder::InlineAsm).map(|asm| self.constant(asm)) {
+        if let Some(ConstantKind::InlineAsm(asm)) =
+            callee.filter(|_| holder == Holder::InlineAsm).map(|asm| self.constant(asm))
+        {
             self.check_inline_asm(site, prototype, asm)?;
         }
         self.check_targets(site.targets)?;
         match (inst.opcode, site.targets) {
-            (Opcode::Call, []) if inst.tail() == Some(TailKind::MustTail) => self.check_must_tail(site, prototype, holder),
+            (Opcode::Call, []) if inst.tail() == Some(TailKind::MustTail) => {
+                self.check_must_tail(site, prototype, holder)
+            }
             (Opcode::Call, []) => Ok(()),
             (Opcode::Invoke, &[_, unwind]) => self.check_unwind_target(inst, unwind),
             (Opcode::CallBr, [_, ..]) if holder == Holder::InlineAsm => Ok(()),
@@ -102,7 +112,12 @@ impl<'m> Walk<'_, 'm> {
     #[inline]
     fn check_call_types(&self, site: &CallSite, prototype: Prototype) -> Verdict {
         let callee = self.type_of(site.callee);
-        require!(callee == TypeId::PTR || self.types.is_ptr(callee), Call, "a callee must be a pointer, not {}", self.show(callee));
+        require!(
+            callee == TypeId::PTR || self.types.is_ptr(callee),
+            Call,
+            "a callee must be a pointer, not {}",
+            self.show(callee)
+        );
         let (given, wanted) = (site.arguments.len(), prototype.params.len());
         let at_least = if prototype.variadic { "at least " } else { "" };
         let fits = given == wanted || (prototype.variadic && given > wanted);
@@ -110,7 +125,14 @@ impl<'m> Walk<'_, 'm> {
         for (position, &argument) in site.arguments.iter().enumerate() {
             let found = self.type_of(argument);
             if let Some(&wanted) = prototype.params.get(position) {
-                require!(found == wanted, Call, "argument {} must be {}, not {}", position + 1, self.show(wanted), self.show(found));
+                require!(
+                    found == wanted,
+                    Call,
+                    "argument {} must be {}, not {}",
+                    position + 1,
+                    self.show(wanted),
+                    self.show(found)
+                );
             }
             argument.as_constant().map_or(Ok(()), |constant| self.check_is_value(constant))?;
         }
@@ -126,15 +148,27 @@ impl<'m> Walk<'_, 'm> {
         if is_shared && self.scratch.signatures.get(index).is_some_and(|passed| passed & bit != 0) {
             return true;
         }
-        let extra: Vec<_> = site.arguments[prototype.params.len()..].iter().map(|&argument| self.type_of(argument)).collect();
+        let extra: Vec<_> =
+            site.arguments[prototype.params.len()..].iter().map(|&argument| self.type_of(argument)).collect();
         let subject = self.at(site.id);
-        let is_sound = self.check_attributes(subject, Site { attrs: &site.signature.attrs, prototype, holder, extra: &extra })
+        let is_sound = self
+            .check_attributes(subject, Site { attrs: &site.signature.attrs, prototype, holder, extra: &extra })
             && self.run(subject, |checker| {
                 let convention = site.signature.convention;
                 let is_callable = !functions::bans(convention).contains(Bans::CALLS);
-                require!(is_callable, Convention, "{} functions cannot be called", functions::show_convention(convention));
+                require!(
+                    is_callable,
+                    Convention,
+                    "{} functions cannot be called",
+                    functions::show_convention(convention)
+                );
                 for &ty in prototype.params.iter().chain([&prototype.result]).filter(|_| holder != Holder::Intrinsic) {
-                    require!(!checker.holds(ty, Holds::OVERALIGNED), Call, "{} is too highly aligned to pass", checker.show(ty));
+                    require!(
+                        !checker.holds(ty, Holds::OVERALIGNED),
+                        Call,
+                        "{} is too highly aligned to pass",
+                        checker.show(ty)
+                    );
                     let is_special = ty == TypeId::METADATA || checker.is_token_like(ty);
                     require!(!is_special, Call, "only an intrinsic can take or return {}", checker.show(ty));
                 }
@@ -162,55 +196,87 @@ impl<'m> Walk<'_, 'm> {
                 require!(agrees, AttributePosition, "a call can be `speculatable` only if its callee is");
             }
             let fits = !own.has(AttrKind::Preallocated) || self.intrinsic_at(site.id) == Some("call.preallocated.arg");
-            require!(fits, Preallocated, "only a call of `llvm.call.preallocated.arg` can be `preallocated` as a whole");
+            require!(
+                fits,
+                Preallocated,
+                "only a call of `llvm.call.preallocated.arg` can be `preallocated` as a whole"
+            );
         }
         let declared = site.target.map_or(&[][..], |(_, function)| function.attrs.params());
         if attrs.params().iter().chain(declared).any(|&set| sets[set].kinds() & ON_VALUES != 0) {
             let fixed = self.prototype(site.signature.ty)?.params.len();
-            (0..site.arguments.len()).try_for_each(|position| self.check_argument_source(site, position, position < fixed))?;
+            (0..site.arguments.len())
+                .try_for_each(|position| self.check_argument_source(site, position, position < fixed))?;
         }
         Ok(())
     }
 
     fn check_argument_source(&self, site: &CallSite<'m>, position: usize, is_fixed: bool) -> Verdict {
-        let ([own, declared], argument, number) = (self.argument_sets(site, position), site.arguments[position], position + 1);
+        let ([own, declared], argument, number) =
+            (self.argument_sets(site, position), site.arguments[position], position + 1);
         let has = |kind| own.has(kind) || declared.has(kind);
         let object = || self.pointer_behind(argument, |inst, _| inst.flags.contains(Flags::INBOUNDS));
         if has(AttrKind::InAlloca)
             && let Some(alloca) = object().as_inst().filter(|&id| self.body[id].opcode == Opcode::Alloca)
             && !self.body[alloca].is_inalloca()
         {
-            return Err(fault!(Call, "an `inalloca` argument must come from `alloca inalloca`").see(self.at(alloca), "it comes from here"));
+            return Err(fault!(Call, "an `inalloca` argument must come from `alloca inalloca`")
+                .see(self.at(alloca), "it comes from here"));
         }
         if !is_fixed {
             return Ok(());
         }
         if has(AttrKind::SwiftError) {
             let slot = if matches!(argument.kind(), ValueKind::Argument(_)) { argument } else { object() };
-            require!(self.is_swift_error(slot), SwiftError, "argument {number} must be a `swifterror` alloca or parameter");
+            require!(
+                self.is_swift_error(slot),
+                SwiftError,
+                "argument {number} must be a `swifterror` alloca or parameter"
+            );
         }
         if has(AttrKind::ImmArg) {
-            require!(declared.has(AttrKind::ImmArg), AttributePosition, "argument {number} is `immarg`, but the callee's parameter is not");
+            require!(
+                declared.has(AttrKind::ImmArg),
+                AttributePosition,
+                "argument {number} is `immarg`, but the callee's parameter is not"
+            );
             self.check_immediate(argument, number, own.get(AttrKind::Range).or(declared.get(AttrKind::Range)))?;
         }
         if has(AttrKind::Preallocated) {
             let is_must_tail = site.inst.opcode == Opcode::Call && site.inst.tail() == Some(TailKind::MustTail);
             let fits = self.bundle(site, "preallocated").is_some() != is_must_tail;
-            require!(fits, Preallocated, "a `preallocated` argument needs either a \"preallocated\" bundle or `musttail`");
+            require!(
+                fits,
+                Preallocated,
+                "a `preallocated` argument needs either a \"preallocated\" bundle or `musttail`"
+            );
         }
         Ok(())
     }
 
     fn check_immediate(&self, argument: Value, number: usize, range: Option<&Attribute>) -> Verdict {
-        let is_number = |kind: &ConstantKind| matches!(kind, ConstantKind::Int(_) | ConstantKind::WideInt(_) | ConstantKind::Float(_));
-        require!(self.is_constant(argument, is_number), IntrinsicArgument, "argument {number} is `immarg`, and must be a plain number");
+        let is_number = |kind: &ConstantKind| {
+            matches!(kind, ConstantKind::Int(_) | ConstantKind::WideInt(_) | ConstantKind::Float(_))
+        };
+        require!(
+            self.is_constant(argument, is_number),
+            IntrinsicArgument,
+            "argument {number} is `immarg`, and must be a plain number"
+        );
         let signed = |constant| self.module.constants.as_signed(constant);
         if let Some(&Attribute::Range(lower, upper)) = range
-            && let (Some(lower), Some(upper), Some(value)) = (signed(lower), signed(upper), argument.as_constant().and_then(signed))
+            && let (Some(lower), Some(upper), Some(value)) =
+                (signed(lower), signed(upper), argument.as_constant().and_then(signed))
         {
             // A range may wrap round, whether its bounds are taken as signed or not.
-            let is_inside = if lower <= upper { lower <= value && value < upper } else { lower <= value || value < upper };
-            require!(is_inside, IntrinsicArgument, "argument {number} must be from {lower} to {}, not {value}", upper - 1);
+            let is_inside =
+                if lower <= upper { lower <= value && value < upper } else { lower <= value || value < upper };
+            require!(
+                is_inside,
+                IntrinsicArgument,
+                "argument {number} must be from {lower} to {}, not {value}",
+                upper - 1
+            );
         }
         Ok(())
     }
@@ -219,9 +285,15 @@ impl<'m> Walk<'_, 'm> {
         let is_kill = self.intrinsic_at(site.id) == Some("amdgcn.kill");
         require!(is_kill, Call, "`callbr` can only call inline assembly and `llvm.amdgcn.kill`");
         require!(site.signature.bundles.is_empty(), Bundle, "a `callbr` of an intrinsic cannot have bundles");
-        let &[target] = indirect else { refuse!(Call, "a `callbr` of `llvm.amdgcn.kill` has just one indirect target") };
-        match target.as_block().filter(|&block| !self.body[block].insts().next().is_some_and(|first| self.is_dead_end(first))) {
-            Some(block) => Err(fault!(Call, "the indirect target must start with `unreachable`").see(Subject::Block(self.id, block), "the target")),
+        let &[target] = indirect else {
+            refuse!(Call, "a `callbr` of `llvm.amdgcn.kill` has just one indirect target")
+        };
+        match target
+            .as_block()
+            .filter(|&block| !self.body[block].insts().next().is_some_and(|first| self.is_dead_end(first)))
+        {
+            Some(block) => Err(fault!(Call, "the indirect target must start with `unreachable`")
+                .see(Subject::Block(self.id, block), "the target")),
             None => Ok(()),
         }
     }

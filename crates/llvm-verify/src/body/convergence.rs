@@ -34,7 +34,13 @@ impl<'m> Walk<'_, 'm> {
     }
 
     /// `previous` is an earlier convergent call in the block.
-    fn check_convergent_call(&self, block: BlockId, site: &CallSite<'m>, previous: Option<InstId>, first: &mut First) -> Verdict {
+    fn check_convergent_call(
+        &self,
+        block: BlockId,
+        site: &CallSite<'m>,
+        previous: Option<InstId>,
+        first: &mut First,
+    ) -> Verdict {
         let (kind, has_token) = (self.token_kind(site.id), self.bundle(site, "convergencectrl").is_some());
         let is_controlled = has_token || kind.is_some();
         if !self.call_has(site, AttrKind::Convergent) {
@@ -44,18 +50,31 @@ impl<'m> Walk<'_, 'm> {
         let (other, other_is_controlled) = *first.get_or_insert((site.id, is_controlled));
         if has_token {
             let is_token = self.token_used_by(site.id).and_then(|token| self.token_kind(token)).is_some();
-            require!(is_token, Convergence, "a convergence token must come from an `llvm.experimental.convergence` intrinsic");
+            require!(
+                is_token,
+                Convergence,
+                "a convergence token must come from an `llvm.experimental.convergence` intrinsic"
+            );
         }
         if let Some(kind) = kind {
-            require!(has_token || kind != "loop", Convergence, "the `loop` intrinsic needs a \"convergencectrl\" bundle");
-            require!(!has_token || kind == "loop", Convergence, "the `{kind}` intrinsic cannot have a \"convergencectrl\" bundle");
+            require!(
+                has_token || kind != "loop",
+                Convergence,
+                "the `loop` intrinsic needs a \"convergencectrl\" bundle"
+            );
+            require!(
+                !has_token || kind == "loop",
+                Convergence,
+                "the `{kind}` intrinsic cannot have a \"convergencectrl\" bundle"
+            );
             if kind == "entry" {
                 let is_convergent = self.module.attrs[self.function.attrs.function].has(AttrKind::Convergent);
                 require!(is_convergent, Convergence, "the `entry` intrinsic needs a `convergent` function");
                 require!(block == BlockId::ENTRY, Convergence, "the `entry` intrinsic must be in the entry block");
             }
             if let Some(previous) = previous.filter(|_| kind != "anchor") {
-                let fault = fault!(Convergence, "the `{kind}` intrinsic must be the first convergent call of its block");
+                let fault =
+                    fault!(Convergence, "the `{kind}` intrinsic must be the first convergent call of its block");
                 return Err(fault.see(self.at(previous), "this comes before it"));
             }
         }
@@ -77,16 +96,20 @@ impl<'m> Walk<'_, 'm> {
                 if let Some(token) = self.token_used_by(id) {
                     self.run_at(id, |walk| {
                         let depth = live.iter().rposition(|&other| other == token);
-                        let depth = depth.ok_or_else(|| fault!(Convergence, "the region of this token was ended by a use of an older one"));
+                        let depth = depth.ok_or_else(|| {
+                            fault!(Convergence, "the region of this token was ended by a use of an older one")
+                        });
                         live.truncate(depth.see(walk.at(token), "the token")? + 1);
-                        walk.check_token_in_cycles(block, id, token, &cycles, &mut hearts).see(walk.at(token), "the token")
+                        walk.check_token_in_cycles(block, id, token, &cycles, &mut hearts)
+                            .see(walk.at(token), "the token")
                     });
                 }
                 live.extend(self.token_kind(id).map(|_| id));
             }
             for next in body.successors(block) {
                 let dominators = &self.scratch.dominators;
-                let reaching = live.iter().copied().take_while(|&token| dominators.dominates(body.block_of(token), next));
+                let reaching =
+                    live.iter().copied().take_while(|&token| dominators.dominates(body.block_of(token), next));
                 live_at[next.index()].get_or_insert_with(|| reaching.collect()).retain(|token| live.contains(token));
             }
         }
@@ -102,12 +125,18 @@ impl<'m> Walk<'_, 'm> {
         hearts: &mut FxHashMap<BlockId, InstId>,
     ) -> Verdict {
         let around_token: Vec<_> = cycles.around(self.body.block_of(token)).collect();
-        let Some(cycle) = cycles.around(block).take_while(|cycle| !around_token.contains(cycle)).last() else { return Ok(()) };
+        let Some(cycle) = cycles.around(block).take_while(|cycle| !around_token.contains(cycle)).last() else {
+            return Ok(());
+        };
         let is_loop = self.token_kind(user) == Some("loop");
         require!(is_loop, Convergence, "in a cycle, only the `loop` intrinsic can use a token from outside");
         let fits = cycle.is_reducible && cycle.header == block;
         require!(fits, Convergence, "the `loop` intrinsic must be in the one block where its cycle is entered");
-        require!(hearts.insert(cycle.header, user).is_none(), Convergence, "a cycle can have only one use of a token from outside");
+        require!(
+            hearts.insert(cycle.header, user).is_none(),
+            Convergence,
+            "a cycle can have only one use of a token from outside"
+        );
         Ok(())
     }
 }

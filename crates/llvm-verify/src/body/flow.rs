@@ -84,7 +84,9 @@ impl Walk<'_, '_> {
     fn check_definition_reaches(&mut self, def: InstId, block: BlockId, user: Option<InstId>) -> Verdict {
         let (body, inst) = (self.body, self.body[def]);
         if inst.ty == TypeId::VOID {
-            return Err(fault!(Operand, "this `{}` has no result to use", inst.opcode).see(self.at(def), "defined here"));
+            return Err(
+                fault!(Operand, "this `{}` has no result to use", inst.opcode).see(self.at(def), "defined here")
+            );
         }
         let is_local = body[block].contains(def);
         let reaches = match (inst.opcode, body.operands(inst)) {
@@ -104,7 +106,8 @@ impl Walk<'_, '_> {
     /// Whether every path to `block` takes the edge from `source` to `target`.
     fn edge_dominates(&mut self, source: BlockId, target: BlockId, block: BlockId) -> bool {
         let (predecessors, dominators) = self.flow();
-        let is_only_way_in = || predecessors[target].iter().all(|&other| other == source || dominators.dominates(target, other));
+        let is_only_way_in =
+            || predecessors[target].iter().all(|&other| other == source || dominators.dominates(target, other));
         !dominators.is_reachable(block) || (dominators.dominates(target, block) && is_only_way_in())
     }
 
@@ -112,7 +115,7 @@ impl Walk<'_, '_> {
     fn not_dominated(&self, def: InstId, is_local: bool, user: Option<InstId>) -> Fault {
         let name = match self.body.name(def.into()) {
             [] => "an operand".into(),
-            name => format!("`%{}`", String::from_utf8_lossy(name)),
+            name => format!("`%{}`", irloom_llvm_text::describe_name(name)),
         };
         let fault = if user == Some(def) {
             fault!(Dominance, "{name} is used in its own definition, as only a phi can be")
@@ -177,18 +180,34 @@ impl Walk<'_, '_> {
             match (edge, entry) {
                 (Some(edge), Some(&(source, value))) if edge == source => {
                     if previous.is_some_and(|&(earlier, other)| earlier == source && other != value) {
-                        return blame(fault!(Phi, "this phi has two different values for one block"), source, "this block");
+                        return blame(
+                            fault!(Phi, "this phi has two different values for one block"),
+                            source,
+                            "this block",
+                        );
                     }
                 }
                 (_, Some(&(source, _))) if edge.is_none_or(|edge| source < edge) => {
                     return if previous.is_some_and(|&(earlier, _)| earlier == source) {
-                        blame(fault!(Phi, "this phi has more entries for a block than that has edges here"), source, "this block")
+                        blame(
+                            fault!(Phi, "this phi has more entries for a block than that has edges here"),
+                            source,
+                            "this block",
+                        )
                     } else {
-                        blame(fault!(Phi, "this phi has an entry for a block that does not branch here"), source, "this block")
+                        blame(
+                            fault!(Phi, "this phi has an entry for a block that does not branch here"),
+                            source,
+                            "this block",
+                        )
                     };
                 }
                 (Some(edge), _) => {
-                    return blame(fault!(Phi, "this phi needs an entry for each edge into its block"), edge, "one from here has none");
+                    return blame(
+                        fault!(Phi, "this phi needs an entry for each edge into its block"),
+                        edge,
+                        "one from here has none",
+                    );
                 }
                 (None, _) => {}
             }
@@ -197,7 +216,8 @@ impl Walk<'_, '_> {
     }
 
     pub(super) fn check_return(&self, inst: Inst) -> Verdict {
-        let found = if self.body.operands(inst).is_empty() { TypeId::VOID } else { self.type_of(self.operands::<1>(inst)?[0]) };
+        let found =
+            if self.body.operands(inst).is_empty() { TypeId::VOID } else { self.type_of(self.operands::<1>(inst)?[0]) };
         let wanted = self.prototype.result;
         if found == wanted {
             return Ok(());
@@ -208,7 +228,11 @@ impl Walk<'_, '_> {
 
     #[inline]
     pub(super) fn check_targets(&self, targets: &[Value]) -> Verdict {
-        require!(targets.iter().all(|target| target.as_block().is_some()), OperandType, "control can only go on to a block");
+        require!(
+            targets.iter().all(|target| target.as_block().is_some()),
+            OperandType,
+            "control can only go on to a block"
+        );
         Ok(())
     }
 
@@ -223,9 +247,15 @@ impl Walk<'_, '_> {
     }
 
     pub(super) fn check_indirect_branch(&self, inst: Inst) -> Verdict {
-        let (&address, targets) = need!(self.body.operands(inst).split_first(), Operand, "`indirectbr` needs an address");
+        let (&address, targets) =
+            need!(self.body.operands(inst).split_first(), Operand, "`indirectbr` needs an address");
         let found = self.type_of(address);
-        require!(self.types.is_ptr(found), OperandType, "the address of `indirectbr` must be a pointer, not {}", self.show(found));
+        require!(
+            self.types.is_ptr(found),
+            OperandType,
+            "the address of `indirectbr` must be a pointer, not {}",
+            self.show(found)
+        );
         self.check_targets(targets)
     }
 
@@ -246,7 +276,8 @@ impl Walk<'_, '_> {
         pairs.extend(cases.iter().map(|&[case, target]| (case, target)));
         pairs.sort_unstable();
         // The order of constants' ids differs from run to run, so the message takes the least value.
-        let repeated = pairs.windows(2).filter(|pair| pair[0].0 == pair[1].0).filter_map(|pair| pair[0].0.as_constant());
+        let repeated =
+            pairs.windows(2).filter(|pair| pair[0].0 == pair[1].0).filter_map(|pair| pair[0].0.as_constant());
         let least = repeated.filter_map(|case| self.checker.module.constants.as_signed(case)).min();
         least.map_or(Ok(()), |case| refuse!(SwitchCase, "the case {case} is given twice"))
     }

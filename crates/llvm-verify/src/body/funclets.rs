@@ -38,7 +38,9 @@ impl Walk<'_, '_> {
         let pads: Vec<_> = body.insts().filter(|(_, inst)| is_funclet_pad(inst.opcode)).map(|(id, _)| id).collect();
         let nested_in_themselves = graph::nodes_on_cycles(pads.iter().copied(), |pad| self.parent_pad(pad));
         if !nested_in_themselves.is_empty() {
-            return nested_in_themselves.into_iter().for_each(|pad| self.report_at(pad, fault!(Pad, "this pad is within itself")));
+            return nested_in_themselves
+                .into_iter()
+                .for_each(|pad| self.report_at(pad, fault!(Pad, "this pad is within itself")));
         }
         let mut exits = Exits::default();
         for source in body.blocks().filter_map(|block| body.terminator(block)) {
@@ -78,16 +80,24 @@ impl Walk<'_, '_> {
             return Ok(());
         }
         let stays_in = target.and_then(|target| self.parent_pad(target));
-        require!(inst.opcode != Opcode::CleanupRet || innermost != stays_in, Unwind, "a `cleanupret` must unwind out of its pad");
+        require!(
+            inst.opcode != Opcode::CleanupRet || innermost != stays_in,
+            Unwind,
+            "a `cleanupret` must unwind out of its pad"
+        );
         let mut current = innermost;
         while current != stays_in {
-            let pad = need!(current, Unwind, "this unwinds to a pad that is within another, which it does not enter first");
+            let pad =
+                need!(current, Unwind, "this unwinds to a pad that is within another, which it does not enter first");
             if current == target {
-                return Err(fault!(Unwind, "a pad cannot handle an exception from within itself").see(self.at(pad), "the pad"));
+                return Err(
+                    fault!(Unwind, "a pad cannot handle an exception from within itself").see(self.at(pad), "the pad")
+                );
             }
             if self.body[pad].opcode == Opcode::CatchSwitch {
                 if self.unwind_target(self.body[pad]).map(|block| self.leader(block)) != target {
-                    let fault = fault!(Unwind, "an exception that leaves a handler must go where its `catchswitch` sends it");
+                    let fault =
+                        fault!(Unwind, "an exception that leaves a handler must go where its `catchswitch` sends it");
                     return Err(fault.see(self.at(pad), "the `catchswitch`"));
                 }
                 // A `catchswitch` cannot say that it never unwinds, so "to caller" binds no pad around it.
@@ -112,10 +122,13 @@ impl Walk<'_, '_> {
     fn check_runtime_calls(&mut self, pads: &[InstId]) {
         let body = self.body;
         let personality = self.function.personality.and_then(|function| self.global_behind(function));
-        if !personality.is_some_and(|id| FUNCLET_PERSONALITIES.iter().any(|name| self.module.name(id) == name.as_bytes())) {
+        if !personality
+            .is_some_and(|id| FUNCLET_PERSONALITIES.iter().any(|name| self.module.name(id) == name.as_bytes()))
+        {
             return;
         }
-        let funclets = pads.iter().filter(|&&pad| body[pad].opcode != Opcode::CatchSwitch).map(|&pad| body.block_of(pad));
+        let funclets =
+            pads.iter().filter(|&&pad| body[pad].opcode != Opcode::CatchSwitch).map(|&pad| body.block_of(pad));
         let mut pending: Vec<BlockId> = funclets.filter(|&block| self.flow().1.is_reachable(block)).collect();
         let mut is_inside = vec![false; body.blocks().len()];
         while let Some(block) = pending.pop() {
@@ -125,7 +138,10 @@ impl Walk<'_, '_> {
             for id in body[block].insts() {
                 let is_unmarked = |call| self.bundle(&call, "funclet").is_none();
                 if self.intrinsic_at(id).is_some_and(becomes_call) && self.call_at(id).is_some_and(is_unmarked) {
-                    self.report_at(id, fault!(Bundle, "this becomes a real call in a funclet, so it needs a \"funclet\" bundle"));
+                    self.report_at(
+                        id,
+                        fault!(Bundle, "this becomes a real call in a funclet, so it needs a \"funclet\" bundle"),
+                    );
                 }
             }
             let catch_return = body.terminator(block).filter(|&last| body[last].opcode == Opcode::CatchRet);

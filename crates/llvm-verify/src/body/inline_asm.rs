@@ -8,7 +8,12 @@ use irloom_llvm_ir::{AttrKind, InlineAsm, Opcode, TypeId};
 
 impl<'m> Walk<'_, 'm> {
     pub(super) fn check_inline_asm(&self, site: &CallSite<'m>, prototype: Prototype, asm: &InlineAsm) -> Verdict {
-        require!(asm.ty == prototype.ty, InlineAsm, "the assembly has the type {}, and is called with another", self.show(asm.ty));
+        require!(
+            asm.ty == prototype.ty,
+            InlineAsm,
+            "the assembly has the type {}, and is called with another",
+            self.show(asm.ty)
+        );
         require!(!prototype.variadic, InlineAsm, "inline assembly cannot be variadic");
         let all = constraints::parse(&self.module.strings[asm.constraints])
             .map_err(|position| fault!(InlineAsm, "constraint {} is malformed", position + 1))?;
@@ -20,7 +25,12 @@ impl<'m> Walk<'_, 'm> {
             (1, fields) => fields.is_none(),
             (_, fields) => fields.is_some_and(|fields| fields.len() == outputs),
         };
-        require!(fits, InlineAsm, "the result {} does not suit the number of outputs, {outputs}", self.show(prototype.result));
+        require!(
+            fits,
+            InlineAsm,
+            "the result {} does not suit the number of outputs, {outputs}",
+            self.show(prototype.result)
+        );
 
         let taking = all.iter().filter(|one| one.has_argument());
         let (wanted, given) = (taking.clone().count(), site.arguments.len());
@@ -38,7 +48,11 @@ impl<'m> Walk<'_, 'm> {
         let labels = all.iter().filter(|one| one.kind == Kind::Label).count();
         if site.inst.opcode == Opcode::CallBr {
             let targets = site.targets.len().saturating_sub(1);
-            require!(labels == targets, InlineAsm, "there are {labels} label constraints for {targets} indirect targets");
+            require!(
+                labels == targets,
+                InlineAsm,
+                "there are {labels} label constraints for {targets} indirect targets"
+            );
             require!(!asm.can_unwind, InlineAsm, "the assembly of a `callbr` cannot unwind");
         } else {
             require!(labels == 0, InlineAsm, "only `callbr` can have label constraints");
@@ -53,6 +67,10 @@ fn check_order(all: &[Constraint]) -> Verdict {
         Kind::Input | Kind::Label => 1,
         Kind::Clobber => 2,
     };
-    require!(all.is_sorted_by_key(stage), InlineAsm, "the constraints must be outputs, then inputs and labels, then clobbers");
+    require!(
+        all.is_sorted_by_key(stage),
+        InlineAsm,
+        "the constraints must be outputs, then inputs and labels, then clobbers"
+    );
     Ok(())
 }

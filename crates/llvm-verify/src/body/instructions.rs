@@ -75,11 +75,13 @@ impl<'m> Walk<'_, 'm> {
             Add | Sub | Mul | UDiv | SDiv | URem | SRem | Shl | LShr | AShr | And | Or | Xor => {
                 self.check_uniform::<2>(inst, "integers", Checker::is_ints)
             }
-            FAdd | FSub | FMul | FDiv | FRem => self.check_uniform::<2>(inst, "floating-point values", Checker::is_floats),
+            FAdd | FSub | FMul | FDiv | FRem => {
+                self.check_uniform::<2>(inst, "floating-point values", Checker::is_floats)
+            }
             FNeg => self.check_uniform::<1>(inst, "floating-point values", Checker::is_floats),
             ICmp | FCmp => self.check_compare(inst),
-            Trunc | ZExt | SExt | FpToUi | FpToSi | UiToFp | SiToFp | FpTrunc | FpExt | PtrToInt | PtrToAddr | IntToPtr
-            | BitCast | AddrSpaceCast => {
+            Trunc | ZExt | SExt | FpToUi | FpToSi | UiToFp | SiToFp | FpTrunc | FpExt | PtrToInt | PtrToAddr
+            | IntToPtr | BitCast | AddrSpaceCast => {
                 let [value] = self.operands(inst)?;
                 return self.check_cast(inst.opcode, self.type_of(value), inst.ty);
             }
@@ -99,14 +101,24 @@ impl<'m> Walk<'_, 'm> {
         let Inst { opcode, flags, ty, .. } = inst;
         require!(opcode.allowed_flags().contains(flags), Flags, "`{opcode}` has a flag that is for other instructions");
         if flags.intersects(Flags::FAST) && matches!(opcode, Opcode::Call | Opcode::Phi | Opcode::Select) {
-            require!(self.is_made_of_floats(ty), Flags, "fast-math flags need a floating-point result, not {}", self.show(ty));
+            require!(
+                self.is_made_of_floats(ty),
+                Flags,
+                "fast-math flags need a floating-point result, not {}",
+                self.show(ty)
+            );
         }
         Ok(())
     }
 
     /// The one type of all the operands, which has to pass `fits`.
     #[inline]
-    fn check_uniform<const N: usize>(&self, inst: Inst, what: &str, fits: impl Fn(&Checker<'m>, TypeId) -> bool) -> Verdict<TypeId> {
+    fn check_uniform<const N: usize>(
+        &self,
+        inst: Inst,
+        what: &str,
+        fits: impl Fn(&Checker<'m>, TypeId) -> bool,
+    ) -> Verdict<TypeId> {
         let operands = self.operands::<N>(inst)?;
         let ty = self.same_type(inst, operands[0], operands[N - 1])?;
         require!(fits(self, ty), OperandType, "`{}` works on {what}, not on {}", inst.opcode, self.show(ty));
@@ -116,14 +128,27 @@ impl<'m> Walk<'_, 'm> {
     #[inline]
     pub(super) fn same_type(&self, inst: Inst, first: Value, second: Value) -> Verdict<TypeId> {
         let (first, second, opcode) = (self.type_of(first), self.type_of(second), inst.opcode);
-        require!(first == second, OperandType, "`{opcode}` needs values of one type, not {} and {}", self.show(first), self.show(second));
+        require!(
+            first == second,
+            OperandType,
+            "`{opcode}` needs values of one type, not {} and {}",
+            self.show(first),
+            self.show(second)
+        );
         Ok(first)
     }
 
     fn check_compare(&self, inst: Inst) -> Verdict<TypeId> {
-        require!(inst.predicate().opcode() == inst.opcode, Flags, "`{}` has the other comparison's predicate", inst.opcode);
+        require!(
+            inst.predicate().opcode() == inst.opcode,
+            Flags,
+            "`{}` has the other comparison's predicate",
+            inst.opcode
+        );
         let ty = if inst.opcode == Opcode::ICmp {
-            self.check_uniform::<2>(inst, "integers and pointers", |checker, ty| checker.is_ints(ty) || checker.is_pointers(ty))?
+            self.check_uniform::<2>(inst, "integers and pointers", |checker, ty| {
+                checker.is_ints(ty) || checker.is_pointers(ty)
+            })?
         } else {
             self.check_uniform::<2>(inst, "floating-point values", Checker::is_floats)?
         };
@@ -151,8 +176,18 @@ impl<'m> Walk<'_, 'm> {
             _ => (inst.opcode, self.operands(inst).map(|[vector, element, index]| (vector, Some(element), index))?),
         };
         let (vector, index) = (self.type_of(vector), self.type_of(index));
-        require!(self.types.is_vector(vector), OperandType, "`{opcode}` works on a vector, not on {}", self.show(vector));
-        require!(self.types.is_int(index), Index, "the index of `{opcode}` must be an integer, not {}", self.show(index));
+        require!(
+            self.types.is_vector(vector),
+            OperandType,
+            "`{opcode}` works on a vector, not on {}",
+            self.show(vector)
+        );
+        require!(
+            self.types.is_int(index),
+            Index,
+            "the index of `{opcode}` must be an integer, not {}",
+            self.show(index)
+        );
         let Some(element) = element.map(|element| self.type_of(element)) else { return Ok(self.types.scalar(vector)) };
         let fits = element == self.types.scalar(vector);
         require!(fits, OperandType, "{} cannot be an element of {}", self.show(element), self.show(vector));
@@ -162,17 +197,26 @@ impl<'m> Walk<'_, 'm> {
     fn check_shuffle(&self, inst: Inst) -> Verdict<TypeId> {
         let [first, second, mask] = self.operands(inst)?;
         let (ty, mask_type) = (self.same_type(inst, first, second)?, self.type_of(mask));
-        let (len, scalable) = need!(self.types.vector_shape(ty), OperandType, "`shufflevector` works on vectors, not on {}", self.show(ty));
-        let fits = self.types.scalar(mask_type) == TypeId::I32 && self.types.vector_shape(mask_type).is_some_and(|shape| shape.1 == scalable);
+        let (len, scalable) = need!(
+            self.types.vector_shape(ty),
+            OperandType,
+            "`shufflevector` works on vectors, not on {}",
+            self.show(ty)
+        );
+        let fits = self.types.scalar(mask_type) == TypeId::I32
+            && self.types.vector_shape(mask_type).is_some_and(|shape| shape.1 == scalable);
         require!(fits, OperandType, "{} cannot be the mask for {}", self.show(mask_type), self.show(ty));
         let picks = match mask.as_constant().map(|mask| self.constant(mask)) {
             Some(ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison) => &[],
-            _ if scalable => refuse!(Index, "the mask for scalable vectors must be `zeroinitializer`, `undef` or `poison`"),
+            _ if scalable => {
+                refuse!(Index, "the mask for scalable vectors must be `zeroinitializer`, `undef` or `poison`")
+            }
             Some(kind @ (ConstantKind::Aggregate(_) | ConstantKind::Splat(_))) => kind.operands(),
             _ => refuse!(Index, "the mask of `shufflevector` must be a constant vector"),
         };
         let count = 2 * u64::from(len);
-        let fits = |&pick| self.module.constants.is_undefined(pick) || self.unsigned(pick).is_some_and(|pick| pick < count);
+        let fits =
+            |&pick| self.module.constants.is_undefined(pick) || self.unsigned(pick).is_some_and(|pick| pick < count);
         require!(picks.iter().all(fits), Index, "each element of the mask must be below {count}, or `poison`");
         Ok(self.types.shaped_like(mask_type, self.types.scalar(ty)))
     }

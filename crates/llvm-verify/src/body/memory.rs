@@ -19,7 +19,12 @@ impl Checker<'_> {
         indices: impl Iterator<Item = (TypeId, Option<ConstId>)> + Clone,
         result: TypeId,
     ) -> Verdict {
-        require!(self.is_pointers(base), OperandType, "`getelementptr` starts from a pointer, not from {}", self.show(base));
+        require!(
+            self.is_pointers(base),
+            OperandType,
+            "`getelementptr` starts from a pointer, not from {}",
+            self.show(base)
+        );
         let mut shape = base;
         for (ty, _) in indices.clone().filter(|&(ty, _)| ty != TypeId::I32 && ty != TypeId::I64) {
             require!(self.is_ints(ty), Index, "an index must be an integer, not {}", self.show(ty));
@@ -41,24 +46,49 @@ impl Walk<'_, '_> {
     pub(super) fn check_alloca(&mut self, inst: Inst) -> Verdict {
         let ([count], ty) = (self.operands(inst)?, inst.element_type());
         self.sized(ty, "alloca")?;
-        require!(!self.holds(ty, Holds::NOT_LOCAL), Alloca, "{} holds a target type that cannot lie on the stack", self.show(ty));
+        require!(
+            !self.holds(ty, Holds::NOT_LOCAL),
+            Alloca,
+            "{} holds a target type that cannot lie on the stack",
+            self.show(ty)
+        );
         let found = self.type_of(count);
-        require!(self.types.is_int(found), OperandType, "the count of `alloca` must be an integer, not {}", self.show(found));
-        let space = need!(self.types.address_space(inst.ty), ResultType, "`alloca` gives a pointer, not {}", self.show(inst.ty));
+        require!(
+            self.types.is_int(found),
+            OperandType,
+            "the count of `alloca` must be an integer, not {}",
+            self.show(found)
+        );
+        let space = need!(
+            self.types.address_space(inst.ty),
+            ResultType,
+            "`alloca` gives a pointer, not {}",
+            self.show(inst.ty)
+        );
         let fits = !matches!(self.facts.arch, Arch::AmdGcn | Arch::R600) || space == AMDGPU_PRIVATE_SPACE;
         require!(fits, Alloca, "on AMDGPU the stack is in address space {AMDGPU_PRIVATE_SPACE}, not {space}");
         if inst.is_swifterror() {
             self.has |= Has::SWIFT_ERROR;
-            require!(self.types.is_ptr(ty) && self.number(count) == Some(1), SwiftError, "a `swifterror` slot holds just one pointer");
+            require!(
+                self.types.is_ptr(ty) && self.number(count) == Some(1),
+                SwiftError,
+                "a `swifterror` slot holds just one pointer"
+            );
         }
         Ok(())
     }
 
     pub(super) fn check_address(&mut self, inst: Inst) -> Verdict {
-        let (&base, indices) = need!(self.body.operands(inst).split_first(), Operand, "`getelementptr` needs a pointer");
+        let (&base, indices) =
+            need!(self.body.operands(inst).split_first(), Operand, "`getelementptr` needs a pointer");
         let element = inst.element_type();
         if self.sized(element, "getelementptr")?.is_scalable {
-            require!(self.types.fields(element).is_none(), Index, "the fields of {} have no fixed offsets", self.show(element));
+            require!(
+                self.types.fields(element).is_none(),
+                Index,
+                "the fields of {} have no fixed offsets",
+                self.show(element)
+            );
         }
         let (base, module, body) = (self.type_of(base), self.module, self.body);
         let indices = indices.iter().map(|&index| (body.type_of(index, module), index.as_constant()));
@@ -91,7 +121,12 @@ impl Walk<'_, '_> {
         self.check_pointer(inst, address)?;
         self.sized(ty, inst.opcode.keyword())?;
         let Some(Atomic { ordering, .. }) = self.body.atomic(inst) else { return Ok(()) };
-        require!(ordering != other_way && ordering != Ordering::AcqRel, Atomic, "a `{}` cannot be `{ordering}`", inst.opcode);
+        require!(
+            ordering != other_way && ordering != Ordering::AcqRel,
+            Atomic,
+            "a `{}` cannot be `{ordering}`",
+            inst.opcode
+        );
         let fits = self.is_ints(ty) || self.is_floats(ty) || self.is_pointers(ty);
         require!(fits, Atomic, "an atomic access takes numbers and pointers, not {}", self.show(ty));
         self.check_atomic_size(ty)
@@ -99,7 +134,11 @@ impl Walk<'_, '_> {
 
     fn check_atomic_size(&mut self, ty: TypeId) -> Verdict {
         let bits = self.sized(ty, "atomic")?.bits;
-        require!(bits >= 8 && bits.is_power_of_two(), Atomic, "an atomic access must be a power of two bytes wide, not {bits} bits");
+        require!(
+            bits >= 8 && bits.is_power_of_two(),
+            Atomic,
+            "an atomic access must be a power of two bytes wide, not {bits} bits"
+        );
         Ok(())
     }
 

@@ -21,7 +21,8 @@ use crate::finding::{Explain, Subject, Verdict};
 use crate::functions::Prototype;
 use irloom_llvm_ir::analysis::{Dominators, Predecessors};
 use irloom_llvm_ir::{
-    AttrKind, BlockId, Body, Function, GlobalId, Inst, InstId, KindId, NodeId, NodeKind, Opcode, TypeId, Value, ValueKind,
+    AttrKind, BlockId, Body, Function, GlobalId, Inst, InstId, KindId, NodeId, NodeKind, Opcode, TypeId, Value,
+    ValueKind,
 };
 use rustc_hash::FxHashMap;
 use std::ops::{Deref, DerefMut};
@@ -86,10 +87,12 @@ impl DerefMut for Walk<'_, '_> {
 
 impl<'m> Checker<'m> {
     pub fn check_body(&mut self, id: GlobalId, function: &'m Function, prototype: Prototype<'m>, body: &'m Body) {
-        let subprogram = self.module[id].attachment(KindId::DBG).filter(|&node| self.metadata.kind(node) == NodeKind::Subprogram);
+        let subprogram =
+            self.module[id].attachment(KindId::DBG).filter(|&node| self.metadata.kind(node) == NodeKind::Subprogram);
         let is_naked = self.module.attrs[function.attrs.function].has(AttrKind::Naked);
         let (has, exception, token_users) = (Has::empty(), None, None);
-        Walk { checker: self, id, function, prototype, body, subprogram, has, is_naked, exception, token_users }.check();
+        Walk { checker: self, id, function, prototype, body, subprogram, has, is_naked, exception, token_users }
+            .check();
     }
 }
 

@@ -18,7 +18,10 @@ impl Walk<'_, '_> {
         self.check_personality(inst)?;
         match self.leader(block) {
             leader if leader == id => Ok(()),
-            leader => Err(fault!(Pad, "only phis can come before `{}`", inst.opcode).see(self.at(leader), "this comes before it")),
+            leader => {
+                Err(fault!(Pad, "only phis can come before `{}`", inst.opcode)
+                    .see(self.at(leader), "this comes before it"))
+            }
         }
     }
 
@@ -45,12 +48,16 @@ impl Walk<'_, '_> {
         for &clause in clauses {
             let constant = need!(clause.as_constant(), Pad, "a clause of `landingpad` must be a constant");
             let fits = match self.types[self.type_of(clause)] {
-                Type::Array { .. } => matches!(self.constant(constant), ConstantKind::Aggregate(_) | ConstantKind::Zero),
+                Type::Array { .. } => {
+                    matches!(self.constant(constant), ConstantKind::Aggregate(_) | ConstantKind::Zero)
+                }
                 ref ty => matches!(ty, Type::Ptr(_)),
             };
             require!(fits, Pad, "`catch` takes a pointer, and `filter` an array of them");
         }
-        self.check_ways_in(block, inst, |walk, source| walk.body[source].opcode == Opcode::Invoke && walk.unwinds_to(source, block))
+        self.check_ways_in(block, inst, |walk, source| {
+            walk.body[source].opcode == Opcode::Invoke && walk.unwinds_to(source, block)
+        })
     }
 
     /// Checks that each terminator that leads to `block` passes `may_enter`.
@@ -78,7 +85,8 @@ impl Walk<'_, '_> {
     /// Whether the only way from the terminator `source` to `block` is by unwinding.
     fn unwinds_to(&self, source: InstId, block: BlockId) -> bool {
         let inst = self.body[source];
-        let returns_there = inst.opcode == Opcode::Invoke && matches!(self.body.operands(inst), &[.., normal, _] if normal == block.into());
+        let returns_there = inst.opcode == Opcode::Invoke
+            && matches!(self.body.operands(inst), &[.., normal, _] if normal == block.into());
         self.unwind_target(inst) == Some(block) && !returns_there
     }
 
@@ -89,7 +97,11 @@ impl Walk<'_, '_> {
             return Ok(());
         }
         let landing_pad = if takes_landing_pad { "`landingpad`, " } else { "" };
-        let fault = fault!(Unwind, "`{}` must unwind to a block that starts with {landing_pad}`catchswitch` or `cleanuppad`", inst.opcode);
+        let fault = fault!(
+            Unwind,
+            "`{}` must unwind to a block that starts with {landing_pad}`catchswitch` or `cleanuppad`",
+            inst.opcode
+        );
         Err(fault.see(Subject::Block(self.id, target), "it unwinds to here"))
     }
 
@@ -97,8 +109,12 @@ impl Walk<'_, '_> {
         self.has |= Has::FUNCLETS;
         let (pad, wanted) = match (inst.opcode, self.body.operands(inst)) {
             (Opcode::CleanupRet, &[pad]) => (pad, Opcode::CleanupPad),
-            (Opcode::CleanupRet, &[pad, target]) => self.check_unwind_target(inst, target).map(|()| (pad, Opcode::CleanupPad))?,
-            _ => self.operands(inst).and_then(|[pad, target]| self.check_targets(&[target]).map(|()| (pad, Opcode::CatchPad)))?,
+            (Opcode::CleanupRet, &[pad, target]) => {
+                self.check_unwind_target(inst, target).map(|()| (pad, Opcode::CleanupPad))?
+            }
+            _ => self
+                .operands(inst)
+                .and_then(|[pad, target]| self.check_targets(&[target]).map(|()| (pad, Opcode::CatchPad)))?,
         };
         require!(self.defined_by(pad, wanted).is_some(), Pad, "`{}` must return from a `{wanted}`", inst.opcode);
         Ok(())
@@ -107,17 +123,31 @@ impl Walk<'_, '_> {
     pub(super) fn check_funclet_pad(&mut self, block: BlockId, id: InstId, inst: Inst) -> Verdict {
         self.has |= Has::FUNCLETS;
         self.check_pad_place(block, id, inst)?;
-        let (&parent, rest) = need!(self.body.operands(inst).split_first(), Operand, "`{}` needs a parent", inst.opcode);
+        let (&parent, rest) =
+            need!(self.body.operands(inst).split_first(), Operand, "`{}` needs a parent", inst.opcode);
         if inst.opcode == Opcode::CatchPad {
-            let switch = need!(self.defined_by(parent, Opcode::CatchSwitch), Pad, "a `catchpad` must be within a `catchswitch`");
-            require!(self.unwind_target(switch) != Some(block), Unwind, "a `catchswitch` cannot unwind to its own handler");
+            let switch =
+                need!(self.defined_by(parent, Opcode::CatchSwitch), Pad, "a `catchpad` must be within a `catchswitch`");
+            require!(
+                self.unwind_target(switch) != Some(block),
+                Unwind,
+                "a `catchswitch` cannot unwind to its own handler"
+            );
             return self.check_ways_in(block, inst, |_, source| parent == source.into());
         }
-        let is_funclet = [Opcode::CatchPad, Opcode::CleanupPad].iter().any(|&opcode| self.defined_by(parent, opcode).is_some());
-        require!(is_funclet || self.is_none(parent), Pad, "a `{}` must be within `none`, a `catchpad` or a `cleanuppad`", inst.opcode);
+        let is_funclet =
+            [Opcode::CatchPad, Opcode::CleanupPad].iter().any(|&opcode| self.defined_by(parent, opcode).is_some());
+        require!(
+            is_funclet || self.is_none(parent),
+            Pad,
+            "a `{}` must be within `none`, a `catchpad` or a `cleanuppad`",
+            inst.opcode
+        );
         if inst.opcode == Opcode::CatchSwitch {
             let (handlers, unwind) = rest.split_at(rest.len().saturating_sub(inst.has_unwind_target().into()));
-            let is_handler = |handler: &Value| handler.as_block().is_some_and(|block| self.body[self.leader(block)].opcode == Opcode::CatchPad);
+            let is_handler = |handler: &Value| {
+                handler.as_block().is_some_and(|block| self.body[self.leader(block)].opcode == Opcode::CatchPad)
+            };
             let fits = !handlers.is_empty() && handlers.iter().all(is_handler);
             require!(fits, Pad, "a `catchswitch` needs one or more handlers, each starting with `catchpad`");
             unwind.iter().try_for_each(|&target| self.check_unwind_target(inst, target))?;

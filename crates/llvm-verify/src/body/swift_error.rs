@@ -19,19 +19,26 @@ impl Walk<'_, '_> {
 
     pub(super) fn check_swift_errors(&mut self) {
         let mut positions = 0..self.function.attrs.params().len() as u32;
-        if self.has.contains(Has::SWIFT_ERROR) || positions.any(|position| self.parameter_has(position, AttrKind::SwiftError)) {
+        if self.has.contains(Has::SWIFT_ERROR)
+            || positions.any(|position| self.parameter_has(position, AttrKind::SwiftError))
+        {
             self.body.insts().for_each(|(id, _)| self.run_at(id, |walk| walk.check_swift_error_uses(id)));
         }
     }
 
     fn check_swift_error_uses(&self, id: InstId) -> Verdict {
         let inst = self.body[id];
-        for (index, &slot) in self.body.operands(inst).iter().enumerate().filter(|&(_, &slot)| self.is_swift_error(slot)) {
+        for (index, &slot) in
+            self.body.operands(inst).iter().enumerate().filter(|&(_, &slot)| self.is_swift_error(slot))
+        {
             let fault = match (inst.opcode, self.call_site(id)) {
                 (Opcode::Load, _) => continue,
                 (Opcode::Store, _) if index == 1 => continue,
                 (Opcode::Call | Opcode::Invoke, Some(site)) => match index.checked_sub(1) {
-                    Some(position) if position < site.arguments.len() && !self.argument_has(&site, position, AttrKind::SwiftError) => {
+                    Some(position)
+                        if position < site.arguments.len()
+                            && !self.argument_has(&site, position, AttrKind::SwiftError) =>
+                    {
                         fault!(SwiftError, "argument {index} is a `swifterror` slot, and must be marked so")
                     }
                     _ => continue,

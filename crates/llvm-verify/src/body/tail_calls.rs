@@ -17,12 +17,21 @@ impl<'m> Walk<'_, 'm> {
         self.check_same_frame(site, callee, holder).see(Subject::Global(self.id), "the caller")?;
         let (mut result, mut next) = (Value::from(site.id), self.next(site.id));
         if let Some(cast) = next.filter(|&next| self.body[next].opcode == Opcode::BitCast) {
-            require!(self.body.operands(self.body[cast]) == [result], MustTail, "a `bitcast` after a `musttail` call must cast its result");
+            require!(
+                self.body.operands(self.body[cast]) == [result],
+                MustTail,
+                "a `bitcast` after a `musttail` call must cast its result"
+            );
             (result, next) = (cast.into(), self.next(cast));
         }
-        let ret = need!(next.filter(|&next| self.body[next].opcode == Opcode::Ret), MustTail, "`ret` must follow a `musttail` call");
+        let ret = need!(
+            next.filter(|&next| self.body[next].opcode == Opcode::Ret),
+            MustTail,
+            "`ret` must follow a `musttail` call"
+        );
         if self.body.operands(self.body[ret]).iter().any(|&value| value != result && !self.is_undefined(value)) {
-            return Err(fault!(MustTail, "the result of a `musttail` call must be returned").see(self.at(ret), "this returns another value"));
+            return Err(fault!(MustTail, "the result of a `musttail` call must be returned")
+                .see(self.at(ret), "this returns another value"));
         }
         Ok(())
     }
@@ -52,10 +61,18 @@ impl<'m> Walk<'_, 'm> {
         for position in 0..caller.params.len() {
             let [own, passed] = [&self.function.attrs, &site.signature.attrs].map(|attrs| {
                 let set = &sets[attrs.param(position)];
-                let placing = if set.has(A::ByVal) || set.has(A::ByRef) { PLACING | A::Alignment.bit() } else { PLACING };
-                set.attributes().iter().filter(move |attribute| attribute.kind().is_some_and(|kind| kind.bit() & placing != 0))
+                let placing =
+                    if set.has(A::ByVal) || set.has(A::ByRef) { PLACING | A::Alignment.bit() } else { PLACING };
+                set.attributes()
+                    .iter()
+                    .filter(move |attribute| attribute.kind().is_some_and(|kind| kind.bit() & placing != 0))
             });
-            require!(own.eq(passed), MustTail, "a `musttail` call must pass parameter {} in the way that the caller got it", position + 1);
+            require!(
+                own.eq(passed),
+                MustTail,
+                "a `musttail` call must pass parameter {} in the way that the caller got it",
+                position + 1
+            );
         }
         Ok(())
     }

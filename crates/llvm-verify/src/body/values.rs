@@ -100,7 +100,8 @@ impl<'m> Walk<'_, 'm> {
             let mut users = FxHashMap::<_, Vec<_>>::default();
             for (user, inst) in body.insts() {
                 let used = body.operands(inst).iter().filter_map(|operand| operand.as_inst());
-                used.filter(|&used| body[used].ty == TypeId::TOKEN).for_each(|used| users.entry(used).or_default().push(user));
+                used.filter(|&used| body[used].ty == TypeId::TOKEN)
+                    .for_each(|used| users.entry(used).or_default().push(user));
             }
             users
         });

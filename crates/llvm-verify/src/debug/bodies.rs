@@ -33,7 +33,11 @@ impl Walk<'_, '_> {
     #[inline]
     fn check_instruction_location(&mut self, id: NodeId) -> Verdict {
         let node = self.metadata.get(id);
-        require!(node.kind == NodeKind::Location, DebugAttachment, "the `!dbg` of an instruction must be a `!DILocation`");
+        require!(
+            node.kind == NodeKind::Location,
+            DebugAttachment,
+            "the `!dbg` of an instruction must be a `!DILocation`"
+        );
         if node.number(Field::AtomGroup) != 0
             && let Some(subprogram) = self.owner_of_scope(id)
         {
@@ -49,7 +53,9 @@ impl Walk<'_, '_> {
         match (self.subprogram, self.subprogram.and_then(|_| self.owner(location))) {
             (Some(own), Some(owner)) if own != owner => {
                 let fault = fault!(DebugLocation, "this source location lies in another function");
-                Err(fault.see(Subject::Node(owner), "in this one").help("code that came from another function needs `inlinedAt:`"))
+                Err(fault
+                    .see(Subject::Node(owner), "in this one")
+                    .help("code that came from another function needs `inlinedAt:`"))
             }
             _ => Ok(()),
         }
@@ -58,14 +64,18 @@ impl Walk<'_, '_> {
     pub fn check_loop_locations(&mut self, id: NodeId) -> Verdict {
         let metadata = self.metadata;
         let nodes = metadata.get(id).operands().skip(1).filter_map(|operand| operand.as_node());
-        nodes.filter(|&node| metadata.kind(node) == NodeKind::Location).try_for_each(|location| self.check_location_is_here(location))
+        nodes
+            .filter(|&node| metadata.kind(node) == NodeKind::Location)
+            .try_for_each(|location| self.check_location_is_here(location))
     }
 
     /// Inlining a function that has debug info needs the place of the call.
     fn check_call_without_location(&self, inst: Inst) -> Verdict {
         let module = self.module;
         let call = self.body.call(inst, &module.signatures).filter(|_| self.subprogram.is_some());
-        let callee = call.and_then(|call| Some(&module[module.global_at(call.callee)?]).filter(|g| g.value_type == call.signature.ty));
+        let callee = call.and_then(|call| {
+            Some(&module[module.global_at(call.callee)?]).filter(|g| g.value_type == call.signature.ty)
+        });
         let is_inlinable = callee.is_some_and(|callee| {
             callee.body().is_some() && callee.attachment(KindId::DBG).is_some() && !self.is_interposable(callee)
         });
@@ -74,8 +84,13 @@ impl Walk<'_, '_> {
     }
 
     pub fn check_assignment_mark(&mut self, id: InstId, node: NodeId) -> Verdict {
-        let writes = |name: &str| ["memcpy", "memmove", "memset"].iter().any(|stem| name == *stem || name.strip_prefix(stem) == Some(".inline"));
-        let fits = matches!(self.body[id].opcode, Opcode::Alloca | Opcode::Store) || self.intrinsic_at(id).is_some_and(writes);
+        let writes = |name: &str| {
+            ["memcpy", "memmove", "memset"]
+                .iter()
+                .any(|stem| name == *stem || name.strip_prefix(stem) == Some(".inline"))
+        };
+        let fits =
+            matches!(self.body[id].opcode, Opcode::Alloca | Opcode::Store) || self.intrinsic_at(id).is_some_and(writes);
         require!(fits, DebugAttachment, "`!DIAssignID` is for `alloca`, `store` and the intrinsics that write memory");
         let mention = (node, self.at(id));
         self.results.assignments.push(mention);
@@ -101,15 +116,26 @@ impl Walk<'_, '_> {
 
     fn check_record(&mut self, subject: Subject, record: Record) -> Verdict {
         let next = self.body.insts().nth(irloom_llvm_ir::EntityRef::index(record.before));
-        require!(next.is_some_and(|(_, next)| next.opcode != Opcode::Phi), Phi, "a debug record cannot stand before a phi");
+        require!(
+            next.is_some_and(|(_, next)| next.opcode != Opcode::Phi),
+            Phi,
+            "a debug record cannot stand before a phi"
+        );
         let operands = self.body.record_operands(record);
         let (described, location) = match (record.kind, operands) {
-            _ if operands.len() != record.kind.operand_count() => refuse!(DebugRecord, "`#{}` has {} operands", record.kind, record.kind.operand_count()),
+            _ if operands.len() != record.kind.operand_count() => {
+                refuse!(DebugRecord, "`#{}` has {} operands", record.kind, record.kind.operand_count())
+            }
             (RecordKind::Label, &[label, location]) => (self.record_node(label, NodeKind::Label, "label")?, location),
             (_, &[value, variable, expression, ref assignment @ .., location]) => {
                 let variable = self.record_node(variable, NodeKind::LocalVariable, "variable")?;
                 let expression = self.record_node(expression, NodeKind::Expression, "expression")?;
-                self.check_described_value(record.kind, value, self.metadata.get(variable), self.metadata.get(expression))?;
+                self.check_described_value(
+                    record.kind,
+                    value,
+                    self.metadata.get(variable),
+                    self.metadata.get(expression),
+                )?;
                 if let &[id, address, address_expression] = assignment {
                     let id = self.record_node(id, NodeKind::AssignId, "id")?;
                     self.record_value(address, false)?;
@@ -124,7 +150,10 @@ impl Walk<'_, '_> {
         if let (Some(own), Some(other)) = (self.owner_of_scope(described), self.owner_of_scope(location))
             && own != other
         {
-            let fault = fault!(DebugRecord, "the source location of a debug record must lie in the subprogram of what it describes");
+            let fault = fault!(
+                DebugRecord,
+                "the source location of a debug record must lie in the subprogram of what it describes"
+            );
             return Err(fault.see(Subject::Node(described), "it describes this"));
         }
         self.check_location_is_here(location)?;
@@ -136,7 +165,12 @@ impl Walk<'_, '_> {
         let value = self.record_value(operand, true)?;
         if let (RecordKind::Declare, Some(address)) = (kind, value) {
             let ty = self.type_of(address);
-            require!(self.types.is_ptr(ty) || self.types.is_int(ty), DebugRecord, "`#dbg_declare` takes an address, not {}", self.show(ty));
+            require!(
+                self.types.is_ptr(ty) || self.types.is_int(ty),
+                DebugRecord,
+                "`#dbg_declare` takes an address, not {}",
+                self.show(ty)
+            );
         }
         if expression.elements().len() == 0 {
             return Ok(());
@@ -156,12 +190,16 @@ impl Walk<'_, '_> {
 
     fn check_parameter_claim(&mut self, subject: Subject, variable: NodeId, location: NodeId) -> Verdict {
         let position = self.metadata.get(variable).number(Field::Arg);
-        if position == 0 || self.subprogram.is_none() || !self.metadata.get(location).operand(Field::InlinedAt).is_null() {
+        if position == 0
+            || self.subprogram.is_none()
+            || !self.metadata.get(location).operand(Field::InlinedAt).is_null()
+        {
             return Ok(());
         }
         match *self.scratch.parameters.entry(position).or_insert((variable, subject)) {
             (first, _) if first == variable => Ok(()),
-            (_, other) => Err(fault!(DebugRecord, "two variables both say that they are parameter {position}").see(other, "the other")),
+            (_, other) => Err(fault!(DebugRecord, "two variables both say that they are parameter {position}")
+                .see(other, "the other")),
         }
     }
 }

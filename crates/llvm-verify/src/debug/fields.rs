@@ -27,20 +27,24 @@ const fn class(bits: u64, name: &'static str) -> Class {
     Class { bits, name }
 }
 
-const TYPES: u64 = kinds(&[BasicType, FixedPointType, StringType, DerivedType, SubrangeType, CompositeType, SubroutineType]);
+const TYPES: u64 =
+    kinds(&[BasicType, FixedPointType, StringType, DerivedType, SubrangeType, CompositeType, SubroutineType]);
 const LOCAL_SCOPES: u64 = kinds(&[Subprogram, LexicalBlock, LexicalBlockFile]);
 const COMPUTED: u64 = kinds(&[LocalVariable, GlobalVariable, Expression]);
 const NOT_ENTITIES: u64 = kinds(&[Tuple, Location, Expression, AssignId, GlobalVariableExpression, Macro, MacroFile]);
 
 const TYPE: Class = class(TYPES, "a type");
-const SCOPE: Class = class(TYPES | LOCAL_SCOPES | kinds(&[File, CompileUnit, Namespace, CommonBlock, Module]), "a scope");
+const SCOPE: Class =
+    class(TYPES | LOCAL_SCOPES | kinds(&[File, CompileUnit, Namespace, CommonBlock, Module]), "a scope");
 const LOCAL_SCOPE: Class = class(LOCAL_SCOPES, "a subprogram or a lexical block");
 const FILE: Class = class(kinds(&[File]), "a `!DIFile`");
 const NUMBER: Class = class(CONSTANT, "a number");
 const QUANTITY: Class = class(CONSTANT | COMPUTED, "a number, a variable or an expression");
-const QUANTITY_OR_MEMBER: Class = class(QUANTITY.bits | kinds(&[DerivedType]), "a number, a variable, a member or an expression");
+const QUANTITY_OR_MEMBER: Class =
+    class(QUANTITY.bits | kinds(&[DerivedType]), "a number, a variable, a member or an expression");
 const COMPUTATION: Class = class(COMPUTED, "a variable or an expression");
-const TEMPLATE_PARAMETER: Class = class(kinds(&[TemplateTypeParameter, TemplateValueParameter]), "a template parameter");
+const TEMPLATE_PARAMETER: Class =
+    class(kinds(&[TemplateTypeParameter, TemplateValueParameter]), "a template parameter");
 const MACRO: Class = class(kinds(&[Macro, MacroFile]), "a macro or a macro file");
 const DERIVED: Class = class(kinds(&[DerivedType]), "a `!DIDerivedType`");
 const VARIABLE: Class = class(kinds(&[GlobalVariable]), "a `!DIGlobalVariable`");
@@ -143,7 +147,9 @@ impl Checker<'_> {
                 self.check_class(operand, TUPLE, "", field)?;
                 let Some(id) = operand.as_node() else { return Ok(()) };
                 let entries = self.metadata.get(id).operands();
-                let check = |checker: &mut Self| entries.clone().try_for_each(|entry| checker.check_class(entry, class, "each entry of ", field));
+                let check = |checker: &mut Self| {
+                    entries.clone().try_for_each(|entry| checker.check_class(entry, class, "each entry of ", field))
+                };
                 if entries.len() <= SHORT_LIST { check(self) } else { self.once(Shared::List(id, class.bits), check) }
             }
         }

@@ -26,9 +26,13 @@ pub fn check_version(module: &Module, findings: &mut Vec<Fault>) {
     findings.retain(|finding| !finding.code.name().starts_with(DEBUG_PREFIX));
     let fault = match flag {
         Some((node, version)) => {
-            fault!(DebugVersion, "this debug info has version {version}, and LLVM keeps only version {VERSION}").about(Subject::Node(node))
+            fault!(DebugVersion, "this debug info has version {version}, and LLVM keeps only version {VERSION}")
+                .about(Subject::Node(node))
         }
-        None => fault!(DebugVersion, "LLVM drops debug info unless the module flag \"Debug Info Version\" is {VERSION}").about(first),
+        None => {
+            fault!(DebugVersion, "LLVM drops debug info unless the module flag \"Debug Info Version\" is {VERSION}")
+                .about(first)
+        }
     };
     findings.push(fault);
 }
@@ -38,14 +42,22 @@ fn first_debug_info(module: &Module) -> Option<Subject> {
     let list = module.metadata.named.iter().position(|list| is_debug_list(&module.strings[list.name]));
     list.map(Subject::Named).or_else(|| {
         module.globals().find_map(|(id, global)| {
-            let located = || global.body()?.insts().find(|&(inst, _)| global.body().and_then(|body| body.location(inst)).is_some());
-            global.attachment(KindId::DBG).map(|_| Subject::Global(id)).or_else(|| Some(Subject::Inst(id, located()?.0)))
+            let located = || {
+                global.body()?.insts().find(|&(inst, _)| global.body().and_then(|body| body.location(inst)).is_some())
+            };
+            global
+                .attachment(KindId::DBG)
+                .map(|_| Subject::Global(id))
+                .or_else(|| Some(Subject::Inst(id, located()?.0)))
         })
     })
 }
 
 /// Checks that the instructions and records that share a `!DIAssignID` are in one function.
-pub fn check_assignments<'a>(module: &Module, mentions: impl Iterator<Item = &'a (NodeId, Subject)> + Clone) -> Vec<Fault> {
+pub fn check_assignments<'a>(
+    module: &Module,
+    mentions: impl Iterator<Item = &'a (NodeId, Subject)> + Clone,
+) -> Vec<Fault> {
     let mut first_marks: Vec<Option<&Subject>> = Vec::new();
     for (id, mark) in mentions.clone().filter(|(_, subject)| matches!(subject, Subject::Inst(..))) {
         first_marks.resize(module.metadata.count(), None);
@@ -78,7 +90,8 @@ impl Checker<'_> {
     pub fn check_subprogram_owners(&mut self) {
         let mut owners = FxHashMap::default();
         for (id, global) in self.module.globals().filter(|(_, global)| global.body().is_some()) {
-            let subprogram = global.attachment(KindId::DBG).filter(|&node| self.metadata.kind(node) == NodeKind::Subprogram);
+            let subprogram =
+                global.attachment(KindId::DBG).filter(|&node| self.metadata.kind(node) == NodeKind::Subprogram);
             if let Some(other) = subprogram.and_then(|node| owners.insert(node, id)) {
                 let fault = fault!(DebugAttachment, "two functions cannot share a `!DISubprogram`");
                 self.report(Subject::Global(id), fault.see(Subject::Global(other), "the other function"));

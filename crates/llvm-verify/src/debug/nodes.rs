@@ -32,7 +32,9 @@ fn tags_of(kind: NodeKind) -> Option<&'static [u64]> {
         NodeKind::CompositeType => {
             tags!(structure_type array_type union_type enumeration_type class_type variant_part variant namelist)
         }
-        NodeKind::TemplateValueParameter => tags!(template_value_parameter GNU_template_template_param GNU_template_parameter_pack),
+        NodeKind::TemplateValueParameter => {
+            tags!(template_value_parameter GNU_template_template_param GNU_template_parameter_pack)
+        }
         NodeKind::ImportedEntity => tags!(imported_declaration imported_module),
         _ => return None,
     })
@@ -79,22 +81,35 @@ impl<'m> Checker<'m> {
     pub fn check_debug_node(&mut self, id: NodeId) -> Verdict {
         use NodeKind::*;
         let node = self.metadata.get(id);
-        if tags_of(node.kind).is_some_and(|tags| !has_tag(node, tags)) || (node.kind == Generic && has_tag(node, &[0])) {
+        if tags_of(node.kind).is_some_and(|tags| !has_tag(node, tags)) || (node.kind == Generic && has_tag(node, &[0]))
+        {
             let tag = node.number(Field::Tag);
-            refuse!(DebugNode, "a `!{}` cannot have the tag {}", node.kind, dwarf::TAG.name(tag).map_or(tag.to_string(), String::from));
+            refuse!(
+                DebugNode,
+                "a `!{}` cannot have the tag {}",
+                node.kind,
+                dwarf::TAG.name(tag).map_or(tag.to_string(), String::from)
+            );
         }
         self.check_fields(node)?;
         match node.kind {
             Location | LexicalBlock | LexicalBlockFile => {
-                let scope = node.operand(Field::Scope).as_node().filter(|&scope| self.metadata.kind(scope) == Subprogram);
+                let scope =
+                    node.operand(Field::Scope).as_node().filter(|&scope| self.metadata.kind(scope) == Subprogram);
                 let is_declared = scope.is_some_and(|scope| !is_definition(self.metadata.get(scope)));
                 require!(!is_declared, DebugNode, "code cannot lie in a subprogram that is only declared");
-                let fits = node.kind != LexicalBlock || node.number(Field::Line) != 0 || node.number(Field::Column) == 0;
+                let fits =
+                    node.kind != LexicalBlock || node.number(Field::Line) != 0 || node.number(Field::Column) == 0;
                 require!(fits, DebugNode, "a `column:` needs a `line:`");
             }
             Expression => {
-                let fits = node.elements().len() == 0 || dwarf::is_valid_expression(&node.elements().collect::<Vec<_>>());
-                require!(fits, DebugExpression, "this expression has an operation that is unknown, cut short or out of place");
+                let fits =
+                    node.elements().len() == 0 || dwarf::is_valid_expression(&node.elements().collect::<Vec<_>>());
+                require!(
+                    fits,
+                    DebugExpression,
+                    "this expression has an operation that is unknown, cut short or out of place"
+                );
             }
             DerivedType => self.check_derived_type(node)?,
             CompositeType => self.check_composite_type(node)?,
@@ -103,21 +118,39 @@ impl<'m> Checker<'m> {
             CompileUnit => self.check_compile_unit(id, node)?,
             FixedPointType => self.check_fixed_point_type(node)?,
             Subrange | GenericSubrange => {
-                require!(!has(node, Field::Count) || !has(node, Field::UpperBound), DebugNode, "`count:` and `upperBound:` exclude each other");
-                let count = node.operand(Field::Count).as_constant().and_then(|count| self.module.constants.as_i64(count));
-                require!(count.is_none_or(|count| count >= -1), DebugNode, "`count:` cannot be below -1, which stands for unknown");
+                require!(
+                    !has(node, Field::Count) || !has(node, Field::UpperBound),
+                    DebugNode,
+                    "`count:` and `upperBound:` exclude each other"
+                );
+                let count =
+                    node.operand(Field::Count).as_constant().and_then(|count| self.module.constants.as_i64(count));
+                require!(
+                    count.is_none_or(|count| count >= -1),
+                    DebugNode,
+                    "`count:` cannot be below -1, which stands for unknown"
+                );
             }
             File if node.number(Field::ChecksumKind) != 0 => {
                 let digits = CHECKSUM_DIGITS.get(node.number(Field::ChecksumKind) as usize - 1);
-                let (&digits, sum) = (need!(digits, DebugNode, "this kind of checksum is not known"), self.text(node.operand(Field::Checksum)));
+                let (&digits, sum) = (
+                    need!(digits, DebugNode, "this kind of checksum is not known"),
+                    self.text(node.operand(Field::Checksum)),
+                );
                 let fits = sum.is_some_and(|sum| sum.len() == digits && sum.iter().all(u8::is_ascii_hexdigit));
                 require!(fits, DebugNode, "this kind of checksum has {digits} hexadecimal digits");
             }
             GlobalVariable => {
-                require!(node.number(Field::IsDefinition) == 0 || has(node, Field::Type), DebugNode, "a variable that is defined needs a `type:`");
+                require!(
+                    node.number(Field::IsDefinition) == 0 || has(node, Field::Type),
+                    DebugNode,
+                    "a variable that is defined needs a `type:`"
+                );
             }
             GlobalVariableExpression => {
-                if let (Some(variable), Some(expression)) = (self.field_node(node, Field::Var), self.field_node(node, Field::Expr)) {
+                if let (Some(variable), Some(expression)) =
+                    (self.field_node(node, Field::Var), self.field_node(node, Field::Expr))
+                {
                     self.check_fragment(variable, expression)?;
                 }
             }
@@ -142,9 +175,15 @@ impl<'m> Checker<'m> {
             require!(fits, DebugNode, "a `DW_TAG_variable` in a type needs `DIFlagStaticMember`");
             if let MdKind::Node(extra) = node.operand(Field::ExtraData).kind() {
                 let extra = self.metadata.get(extra);
-                let is_wrapped = extra.kind == NodeKind::Tuple && extra.operands().len() == 1 && extra.operand_at(0).as_constant().is_some();
+                let is_wrapped = extra.kind == NodeKind::Tuple
+                    && extra.operands().len() == 1
+                    && extra.operand_at(0).as_constant().is_some();
                 let fits = is_wrapped || extra.kind == NodeKind::ObjCProperty;
-                require!(fits, DebugNode, "a member's `extraData:` must be a constant, a tuple of one, a string or a property");
+                require!(
+                    fits,
+                    DebugNode,
+                    "a member's `extraData:` must be a constant, a tuple of one, a string or a property"
+                );
             }
         } else if has_tag(node, tags!(ptr_to_member_type)) {
             self.check_member_class(node)?;
@@ -153,7 +192,8 @@ impl<'m> Checker<'m> {
         } else if has_tag(node, tags!(set_type))
             && let Some(base) = self.field_node(node, Field::BaseType)
         {
-            let is_whole = names!(ENCODING "DW_ATE_": signed unsigned signed_char unsigned_char boolean).contains(&base.number(Field::Encoding));
+            let is_whole = names!(ENCODING "DW_ATE_": signed unsigned signed_char unsigned_char boolean)
+                .contains(&base.number(Field::Encoding));
             let fits = is_whole || base.kind == NodeKind::SubrangeType || has_tag(base, tags!(enumeration_type));
             require!(fits, DebugNode, "a set must be of an enumeration, a subrange or an integer type");
         }
@@ -165,7 +205,11 @@ impl<'m> Checker<'m> {
 
     fn check_composite_type(&self, node: Node) -> Verdict {
         check_reference_flags(node)?;
-        require!(!has_flag(node, flag::RESERVED_BIT4), DebugNode, "bit 4 of `flags:`, once `DIFlagBlockByrefStruct`, is retired");
+        require!(
+            !has_flag(node, flag::RESERVED_BIT4),
+            DebugNode,
+            "bit 4 of `flags:`, once `DIFlagBlockByrefStruct`, is retired"
+        );
         if has_flag(node, flag::VECTOR) {
             let only = self.field_node(node, Field::Elements).filter(|list| list.operands().len() == 1);
             let only = only.and_then(|list| self.metadata.node(list.operand_at(0)));
@@ -176,7 +220,10 @@ impl<'m> Checker<'m> {
         require!(fits, DebugNode, "only a `DW_TAG_variant_part` can have a `discriminator:`");
         if has_tag(node, tags!(array_type)) {
             require!(has(node, Field::BaseType), DebugNode, "an array needs a `baseType:`");
-        } else if let Some(field) = [Field::DataLocation, Field::Associated, Field::Allocated, Field::Rank].iter().find(|&&field| has(node, field)) {
+        } else if let Some(field) = [Field::DataLocation, Field::Associated, Field::Allocated, Field::Rank]
+            .iter()
+            .find(|&&field| has(node, field))
+        {
             refuse!(DebugNode, "only an array can have `{field}:`");
         }
         Ok(())
@@ -184,11 +231,17 @@ impl<'m> Checker<'m> {
 
     fn check_fixed_point_type(&self, node: Node) -> Verdict {
         let fits = names!(ENCODING "DW_ATE_": signed_fixed unsigned_fixed).contains(&node.number(Field::Encoding));
-        require!(fits, DebugNode, "the `encoding:` of a fixed-point type must be `DW_ATE_signed_fixed` or `DW_ATE_unsigned_fixed`");
+        require!(
+            fits,
+            DebugNode,
+            "the `encoding:` of a fixed-point type must be `DW_ATE_signed_fixed` or `DW_ATE_unsigned_fixed`"
+        );
         if node.number(Field::Kind) == RATIONAL {
             require!(node.number(Field::Factor) == 0, DebugNode, "a rational fixed-point type has no `factor:`");
         } else {
-            let has_ratio = [Field::Numerator, Field::Denominator].iter().any(|&field| self.integer(node.operand(field)).unwrap_or(0) != 0);
+            let has_ratio = [Field::Numerator, Field::Denominator]
+                .iter()
+                .any(|&field| self.integer(node.operand(field)).unwrap_or(0) != 0);
             require!(!has_ratio, DebugNode, "only a rational fixed-point type has a `numerator:` and a `denominator:`");
         }
         Ok(())
@@ -198,13 +251,21 @@ impl<'m> Checker<'m> {
         require!(node.is_distinct, DebugNode, "a `!DICompileUnit` must be `distinct`");
         let is_named = self.field_node(node, Field::File).is_some_and(|file| has(file, Field::Filename));
         require!(is_named, DebugNode, "the file of a compile unit needs a name");
-        if let Some(other) = self.entries(node, Field::Enums).find(|&ty| !has_tag(self.metadata.get(ty), tags!(enumeration_type))) {
-            return Err(fault!(DebugNode, "each entry of `enums:` must be an enumeration").see(Subject::Node(other), "it is this"));
+        if let Some(other) =
+            self.entries(node, Field::Enums).find(|&ty| !has_tag(self.metadata.get(ty), tags!(enumeration_type)))
+        {
+            return Err(fault!(DebugNode, "each entry of `enums:` must be an enumeration")
+                .see(Subject::Node(other), "it is this"));
         }
         if let Some(other) = self.entries(node, Field::RetainedTypes).find(|&ty| is_definition(self.metadata.get(ty))) {
-            return Err(fault!(DebugNode, "a subprogram in `retainedTypes:` must be a declaration").see(Subject::Node(other), "it is this"));
+            return Err(fault!(DebugNode, "a subprogram in `retainedTypes:` must be a declaration")
+                .see(Subject::Node(other), "it is this"));
         }
-        require!(self.facts.listed_units.contains(&id), DebugUnit, "this compile unit is used, but `!llvm.dbg.cu` does not list it");
+        require!(
+            self.facts.listed_units.contains(&id),
+            DebugUnit,
+            "this compile unit is used, but `!llvm.dbg.cu` does not list it"
+        );
         Ok(())
     }
 
@@ -220,10 +281,17 @@ impl<'m> Checker<'m> {
             if let Some(field) = [Field::Unit, Field::Declaration].iter().find(|&&field| has(node, field)) {
                 refuse!(DebugNode, "only a subprogram that is a definition can have a `{field}:`");
             }
-            require!(!has_flag(node, flag::ALL_CALLS_DESCRIBED), DebugNode, "only a definition can have `DIFlagAllCallsDescribed`");
+            require!(
+                !has_flag(node, flag::ALL_CALLS_DESCRIBED),
+                DebugNode,
+                "only a definition can have `DIFlagAllCallsDescribed`"
+            );
         }
-        if let Some(stray) = self.entries(node, Field::RetainedNodes).find(|&entry| self.owner_of_scope(entry) != Some(id)) {
-            return Err(fault!(DebugNode, "a subprogram can retain only what lies in its own scope").see(Subject::Node(stray), "this does not"));
+        if let Some(stray) =
+            self.entries(node, Field::RetainedNodes).find(|&entry| self.owner_of_scope(entry) != Some(id))
+        {
+            return Err(fault!(DebugNode, "a subprogram can retain only what lies in its own scope")
+                .see(Subject::Node(stray), "this does not"));
         }
         Ok(())
     }
@@ -244,7 +312,11 @@ impl<'m> Checker<'m> {
         if let Some((op::LLVM_FRAGMENT, &[offset, size])) = dwarf::operations(&elements).last()
             && let Some(bits) = self.variable_bits(variable)
         {
-            require!(offset.saturating_add(size) <= bits, DebugExpression, "a fragment of {size} bits at {offset} runs past its variable of {bits}");
+            require!(
+                offset.saturating_add(size) <= bits,
+                DebugExpression,
+                "a fragment of {size} bits at {offset} runs past its variable of {bits}"
+            );
             require!(size != bits, DebugExpression, "a fragment cannot be the whole of its variable");
         }
         Ok(())

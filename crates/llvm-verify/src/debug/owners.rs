@@ -31,7 +31,9 @@ impl Checker<'_> {
             };
             let next = match node.kind {
                 NodeKind::Subprogram => break current.index() as u32 + 1,
-                NodeKind::Location => node.operand(Field::InlinedAt).as_node().or_else(|| node.operand(Field::Scope).as_node()),
+                NodeKind::Location => {
+                    node.operand(Field::InlinedAt).as_node().or_else(|| node.operand(Field::Scope).as_node())
+                }
                 NodeKind::LexicalBlock | NodeKind::LexicalBlockFile => node.operand(Field::Scope).as_node(),
                 _ => None,
             };

@@ -17,7 +17,10 @@ pub fn bundles<'m>(walk: &mut Walk<'_, 'm>, call: &Use<'_, 'm>) -> Verdict {
         let tag = walk.module.strings.lossy(tag);
         let (fits, what) = match (&*tag, AttrKind::from_keyword(tag.as_bytes())) {
             ("separate_storage", _) => (inputs.len() == 2 && inputs.iter().all(is_pointer), "two pointers"),
-            ("align", _) => (is_pointer_and_integers && matches!(inputs.len(), 2 | 3), "a pointer, an alignment and perhaps an offset"),
+            ("align", _) => (
+                is_pointer_and_integers && matches!(inputs.len(), 2 | 3),
+                "a pointer, an alignment and perhaps an offset",
+            ),
             ("dereferenceable", _) => (is_pointer_and_integers && inputs.len() == 2, "a pointer and a size"),
             (_, Some(kind)) if kind.payload() == Payload::Int => {
                 (matches!(inputs, &[_, number] if walk.number(number).is_some()), "a value and a plain number")

@@ -54,24 +54,42 @@ fn escape_counts(walk: &Walk) -> FxHashMap<GlobalId, usize> {
 
 pub fn recover(walk: &mut Walk, call: &Use) -> Verdict {
     let parent = walk.function_behind(call.arguments[0]).filter(|&id| walk.module[id].body().is_some());
-    let parent = need!(parent, IntrinsicArgument, "argument 1 of `llvm.localrecover` must be a function of this module");
+    let parent =
+        need!(parent, IntrinsicArgument, "argument 1 of `llvm.localrecover` must be a function of this module");
     let count = walk.facts.escapes.get_or_init(|| escape_counts(walk)).get(&parent).copied().unwrap_or(0);
     let fits = walk.immediate(call, 2)? < count as u64;
-    require!(fits, IntrinsicArgument, "the index must be below {count}, as that many slots escape from {}", walk.show_global(parent));
+    require!(
+        fits,
+        IntrinsicArgument,
+        "the index must be below {count}, as that many slots escape from {}",
+        walk.show_global(parent)
+    );
     Ok(())
 }
 
 pub fn exception_of_handler(walk: &mut Walk, call: &Use) -> Verdict {
-    require!(walk.defined_by(call.arguments[0], Opcode::CatchPad).is_some(), IntrinsicArgument, "`{}` takes a `catchpad`", call.intrinsic);
+    require!(
+        walk.defined_by(call.arguments[0], Opcode::CatchPad).is_some(),
+        IntrinsicArgument,
+        "`{}` takes a `catchpad`",
+        call.intrinsic
+    );
     Ok(())
 }
 
 pub fn branch_landing(walk: &mut Walk, call: &Use) -> Verdict {
     let branch = call.arguments[0].as_inst().filter(|&id| walk.body[id].opcode == Opcode::CallBr);
     let branch = need!(branch, IntrinsicArgument, "`llvm.callbr.landingpad` takes the result of a `callbr`");
-    let is_indirect_target = walk.call_at(branch).is_some_and(|branch| branch.targets.iter().skip(1).any(|&to| to == call.block.into()));
-    let fits = is_indirect_target && walk.only_predecessor(call.block).is_some() && walk.body[call.block].insts().next() == Some(call.id);
-    require!(fits, IntrinsicUse, "`llvm.callbr.landingpad` must start an indirect target that only its `callbr` leads to");
+    let is_indirect_target =
+        walk.call_at(branch).is_some_and(|branch| branch.targets.iter().skip(1).any(|&to| to == call.block.into()));
+    let fits = is_indirect_target
+        && walk.only_predecessor(call.block).is_some()
+        && walk.body[call.block].insts().next() == Some(call.id);
+    require!(
+        fits,
+        IntrinsicUse,
+        "`llvm.callbr.landingpad` must start an indirect target that only its `callbr` leads to"
+    );
     Ok(())
 }
 
@@ -101,7 +119,9 @@ pub fn preallocated_use<'m>(walk: &mut Walk<'_, 'm>, call: &Use<'_, 'm>) -> Verd
 pub fn preallocated_setup(walk: &mut Walk, call: &Use) -> Verdict {
     let (count, mut is_spent) = (walk.immediate(call, 0)?, false);
     walk.users_of(call.id).into_iter().try_for_each(|user| {
-        check_setup_user(walk, call.id, count, user, &mut is_spent).about(walk.at(user)).see(walk.at(call.id), "set up here")
+        check_setup_user(walk, call.id, count, user, &mut is_spent)
+            .about(walk.at(user))
+            .see(walk.at(call.id), "set up here")
     })
 }
 
@@ -115,8 +135,14 @@ fn check_setup_user(walk: &Walk, setup: InstId, count: u64, user: InstId, is_spe
         }
         _ => {
             require!(!std::mem::replace(is_spent, true), Preallocated, "a preallocation serves only one call");
-            let marked = (0..user.arguments.len()).filter(|&position| walk.argument_has(&user, position, AttrKind::Preallocated)).count();
-            require!(marked > 0 && marked as u64 == count, Preallocated, "{count} arguments are set up, but {marked} are `preallocated`");
+            let marked = (0..user.arguments.len())
+                .filter(|&position| walk.argument_has(&user, position, AttrKind::Preallocated))
+                .count();
+            require!(
+                marked > 0 && marked as u64 == count,
+                Preallocated,
+                "{count} arguments are set up, but {marked} are `preallocated`"
+            );
             let fits = walk.bundle(&user, "preallocated").is_some_and(|inputs| inputs.first() == Some(&setup.into()));
             require!(fits, Preallocated, "a call takes the token of a preallocation in its \"preallocated\" bundle");
         }

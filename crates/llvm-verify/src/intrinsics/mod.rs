@@ -42,7 +42,8 @@ impl Declaration {
             Ok(overloads) => {
                 let right = intrinsic.mangled_name(module, &overloads);
                 // The number after a numbered struct only has to be unique.
-                let is_right = right == name || (right.windows(3).any(|part| part == b"s_s") && stem(&right) == stem(name));
+                let is_right =
+                    right == name || (right.windows(3).any(|part| part == b"s_s") && stem(&right) == stem(name));
                 (!is_right).then(|| Flaw::Name(String::from_utf8_lossy(&right).into()))
             }
             Err(mismatch) => Some(Flaw::Type(mismatch)),
@@ -98,21 +99,29 @@ impl Checker<'_> {
     pub fn check_intrinsic_declaration(&self, declaration: &Declaration, prototype: Prototype) -> Verdict {
         let fits = match (declaration.intrinsic.map(Intrinsic::name), prototype.params) {
             (Some("experimental.gc.get.pointer.base"), &[ty]) => self.types.is_ptr(ty) && prototype.result == ty,
-            (Some("experimental.gc.get.pointer.offset"), &[ty]) => self.types.is_ptr(ty) && self.types.is_int(prototype.result),
+            (Some("experimental.gc.get.pointer.offset"), &[ty]) => {
+                self.types.is_ptr(ty) && self.types.is_int(prototype.result)
+            }
             (Some("experimental.gc.get.pointer.base" | "experimental.gc.get.pointer.offset"), _) => false,
             _ => true,
         };
-        require!(fits, IntrinsicSignature, "this intrinsic takes one pointer, and gives its base or its offset from that");
+        require!(
+            fits,
+            IntrinsicSignature,
+            "this intrinsic takes one pointer, and gives its base or its offset from that"
+        );
         Ok(())
     }
 
     pub fn check_deoptimize_conventions(&mut self) {
-        let is_deoptimize = |one: &&Declaration| one.intrinsic.is_some_and(|found| found.name() == "experimental.deoptimize");
+        let is_deoptimize =
+            |one: &&Declaration| one.intrinsic.is_some_and(|found| found.name() == "experimental.deoptimize");
         let mut all: Vec<_> = self.facts.intrinsics.iter().filter(is_deoptimize).map(|one| one.global).collect();
         all.sort_unstable();
         let convention = |id: GlobalId| self.module[id].function().map(|function| function.convention);
         if let Some(&other) = all.iter().find(|&&other| convention(other) != convention(all[0])) {
-            let fault = fault!(Convention, "all variants of `llvm.experimental.deoptimize` must have one calling convention");
+            let fault =
+                fault!(Convention, "all variants of `llvm.experimental.deoptimize` must have one calling convention");
             self.report(Subject::Global(other), fault.see(Subject::Global(all[0]), "this has another"));
         }
     }
@@ -132,7 +141,9 @@ impl<'m> Walk<'_, 'm> {
             Some(Flaw::Type(Mismatch::Parameter(position))) => {
                 fault!(IntrinsicSignature, "parameter {} of {name} cannot be {}", position + 1, part(position + 1))
             }
-            Some(Flaw::Type(Mismatch::ParameterCount(count))) => fault!(IntrinsicSignature, "{name} must have {count} parameters"),
+            Some(Flaw::Type(Mismatch::ParameterCount(count))) => {
+                fault!(IntrinsicSignature, "{name} must have {count} parameters")
+            }
             Some(Flaw::Type(Mismatch::Variadic(true))) => fault!(IntrinsicSignature, "{name} must be variadic"),
             Some(Flaw::Type(Mismatch::Variadic(false))) => fault!(IntrinsicSignature, "{name} cannot be variadic"),
         };
@@ -143,11 +154,21 @@ impl<'m> Walk<'_, 'm> {
         if site.inst.opcode == Opcode::Invoke {
             let fits = declaration.rules.iter().any(|rule| matches!(rule, Rule::Invocable))
                 || self.bundle(site, "clang.arc.attachedcall").is_some();
-            require!(fits, IntrinsicUse, "{} cannot unwind, so it takes `call`, not `invoke`", self.show_global(declaration.global));
+            require!(
+                fits,
+                IntrinsicUse,
+                "{} cannot unwind, so it takes `call`, not `invoke`",
+                self.show_global(declaration.global)
+            );
         }
         let Some(intrinsic) = declaration.intrinsic else { return Ok(()) };
-        let is_constant_tile = |argument: &Value| argument.as_constant().is_some() && self.type_of(*argument) == TypeId::X86_AMX;
-        require!(!site.arguments.iter().any(is_constant_tile), IntrinsicArgument, "an `x86_amx` argument cannot be a constant");
+        let is_constant_tile =
+            |argument: &Value| argument.as_constant().is_some() && self.type_of(*argument) == TypeId::X86_AMX;
+        require!(
+            !site.arguments.iter().any(is_constant_tile),
+            IntrinsicArgument,
+            "an `x86_amx` argument cannot be a constant"
+        );
         declaration.rules.iter().try_for_each(|&rule| self.apply(rule, &Use { site, block, intrinsic }))
     }
 
@@ -161,7 +182,13 @@ impl<'m> Walk<'_, 'm> {
             Rule::OneOf(position, words) => {
                 let position = position.rem_euclid(call.arguments.len() as isize) as usize;
                 let fits = words.iter().any(|word| self.word(call.arguments[position]) == Some(word.as_bytes()));
-                require!(fits, IntrinsicArgument, "argument {} of `{name}` must be one of !\"{}\"", position + 1, words.join("\", !\""));
+                require!(
+                    fits,
+                    IntrinsicArgument,
+                    "argument {} of `{name}` must be one of !\"{}\"",
+                    position + 1,
+                    words.join("\", !\"")
+                );
             }
             Rule::ElementType(position) => {
                 let fits = self.argument_has(call, position, AttrKind::ElementType);
@@ -173,18 +200,36 @@ impl<'m> Walk<'_, 'm> {
             }
             Rule::Floats(position) => {
                 let fits = self.is_floats(self.argument_type(call, position));
-                require!(fits, IntrinsicArgument, "argument {} of `{name}` must hold floating-point values", position + 1);
+                require!(
+                    fits,
+                    IntrinsicArgument,
+                    "argument {} of `{name}` must hold floating-point values",
+                    position + 1
+                );
             }
             Rule::Converts(opcode) => {
                 let (from, to) = (self.argument_type(call, 0), call.inst.ty);
                 let fits = irloom_llvm_ir::typing::is_valid_cast(self.types, opcode, from, to);
-                require!(fits, IntrinsicArgument, "`{name}` converts like `{opcode}`, so not {} to {}", self.show(from), self.show(to));
+                require!(
+                    fits,
+                    IntrinsicArgument,
+                    "`{name}` converts like `{opcode}`, so not {} to {}",
+                    self.show(from),
+                    self.show(to)
+                );
             }
             Rule::CalledFrom(conventions) => {
                 let own = self.function.convention;
-                require!(conventions.contains(&own), IntrinsicUse, "{} functions cannot call `{name}`", show_convention(own));
+                require!(
+                    conventions.contains(&own),
+                    IntrinsicUse,
+                    "{} functions cannot call `{name}`",
+                    show_convention(own)
+                );
             }
-            Rule::Collected => require!(!self.function.gc.is_empty(), IntrinsicUse, "`{name}` needs a function that names its `gc`"),
+            Rule::Collected => {
+                require!(!self.function.gc.is_empty(), IntrinsicUse, "`{name}` needs a function that names its `gc`")
+            }
             Rule::Invocable => {}
             Rule::Custom(rule) => rule(self, call)?,
         }

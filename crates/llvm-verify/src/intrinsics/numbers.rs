@@ -25,7 +25,12 @@ pub fn three_way(walk: &mut Walk, call: &Use) -> Verdict {
 pub fn scale(walk: &mut Walk, call: &Use) -> Verdict {
     let sign_bits = u32::from(call.intrinsic.name().starts_with('s'));
     let most = element_bits(walk, call).saturating_sub(sign_bits);
-    require!(walk.immediate(call, 2)? <= most.into(), IntrinsicArgument, "the scale of this `{}` can be at most {most}", call.intrinsic);
+    require!(
+        walk.immediate(call, 2)? <= most.into(),
+        IntrinsicArgument,
+        "the scale of this `{}` can be at most {most}",
+        call.intrinsic
+    );
     Ok(())
 }
 
@@ -36,6 +41,10 @@ pub fn scalars(walk: &mut Walk, call: &Use) -> Verdict {
 }
 
 pub fn register_count(walk: &mut Walk, call: &Use) -> Verdict {
-    require!(walk.immediate(call, 0)?.is_multiple_of(8), IntrinsicArgument, "the number of registers must be a multiple of 8");
+    require!(
+        walk.immediate(call, 0)?.is_multiple_of(8),
+        IntrinsicArgument,
+        "the number of registers must be a multiple of 8"
+    );
     Ok(())
 }

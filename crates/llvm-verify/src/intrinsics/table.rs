@@ -6,7 +6,8 @@ use crate::attributes::ALL_FP_CLASSES;
 use irloom_llvm_ir::CallingConvention as Cc;
 use irloom_llvm_ir::Opcode::*;
 
-const FLOAT_TESTS: &[&str] = &["oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une"];
+const FLOAT_TESTS: &[&str] =
+    &["oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une"];
 const INT_TESTS: &[&str] = &["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"];
 const ROUNDINGS: &[&str] =
     &["round.dynamic", "round.tonearest", "round.tonearestaway", "round.downward", "round.upward", "round.towardzero"];
@@ -58,9 +59,8 @@ fn generic(name: &str) -> &'static [Rule] {
         "is.fpclass" => &[AtMost(1, ALL_FP_CLASSES)],
         "lrint" | "llrint" | "lround" | "llround" => &[Converts(FpToSi)],
         "scmp" | "ucmp" => &[Custom(numbers::three_way)],
-        "smul.fix" | "smul.fix.sat" | "sdiv.fix" | "sdiv.fix.sat" | "umul.fix" | "umul.fix.sat" | "udiv.fix" | "udiv.fix.sat" => {
-            &[Custom(numbers::scale)]
-        }
+        "smul.fix" | "smul.fix.sat" | "sdiv.fix" | "sdiv.fix.sat" | "umul.fix" | "umul.fix.sat" | "udiv.fix"
+        | "udiv.fix.sat" => &[Custom(numbers::scale)],
 
         "experimental.get.vector.length" => &[Custom(vectors::factor)],
         "experimental.vector.match" => &[Ints(0), Custom(vectors::needles)],
@@ -97,8 +97,16 @@ fn generic(name: &str) -> &'static [Rule] {
         "experimental.gc.relocate" => &[Custom(statepoints::relocate)],
         "experimental.patchpoint" => &[Invocable, Custom(statepoints::patchpoint)],
 
-        "donothing" | "experimental.patchpoint.void" | "coro.resume" | "coro.destroy" | "coro.await.suspend.void"
-        | "coro.await.suspend.bool" | "coro.await.suspend.handle" | "seh.try.begin" | "seh.try.end" | "seh.scope.begin"
+        "donothing"
+        | "experimental.patchpoint.void"
+        | "coro.resume"
+        | "coro.destroy"
+        | "coro.await.suspend.void"
+        | "coro.await.suspend.bool"
+        | "coro.await.suspend.handle"
+        | "seh.try.begin"
+        | "seh.try.end"
+        | "seh.scope.begin"
         | "seh.scope.end" => &[Invocable],
         _ => &[],
     }
@@ -153,7 +161,9 @@ fn of_target(name: &str) -> &'static [Rule] {
         | "amdgcn.wmma.scale16.f32.16x16x128.f8f6f4" => &[Custom(amdgpu::wmma)],
         _ if name.starts_with("amdgcn.cooperative.atomic.") => &[Custom(amdgpu::cooperative)],
 
-        "nvvm.setmaxnreg.inc.sync.aligned.u32" | "nvvm.setmaxnreg.dec.sync.aligned.u32" => &[Custom(numbers::register_count)],
+        "nvvm.setmaxnreg.inc.sync.aligned.u32" | "nvvm.setmaxnreg.dec.sync.aligned.u32" => {
+            &[Custom(numbers::register_count)]
+        }
         "wasm.throw" | "wasm.rethrow" => &[Invocable],
         _ => &[],
     }

@@ -20,13 +20,25 @@ fn least_length(walk: &Walk, call: &Use) -> u64 {
 
 fn check_same_elements(walk: &Walk, call: &Use, first: TypeId, second: TypeId) -> Verdict {
     let fits = walk.types.scalar(first) == walk.types.scalar(second);
-    require!(fits, IntrinsicArgument, "`{}` needs one type of element, not {} and {}", call.intrinsic, walk.show(first), walk.show(second));
+    require!(
+        fits,
+        IntrinsicArgument,
+        "`{}` needs one type of element, not {} and {}",
+        call.intrinsic,
+        walk.show(first),
+        walk.show(second)
+    );
     Ok(())
 }
 
 pub fn splice(walk: &mut Walk, call: &Use) -> Verdict {
     let most = least_length(walk, call).saturating_sub(call.intrinsic.name().ends_with("left").into());
-    require!(walk.immediate(call, 2)? <= most, IntrinsicArgument, "the offset of this `{}` can be at most {most}", call.intrinsic);
+    require!(
+        walk.immediate(call, 2)? <= most,
+        IntrinsicArgument,
+        "the offset of this `{}` can be at most {most}",
+        call.intrinsic
+    );
     Ok(())
 }
 
@@ -44,7 +56,12 @@ pub fn factor(walk: &mut Walk, call: &Use) -> Verdict {
 }
 
 pub fn lane_mask(walk: &mut Walk, call: &Use) -> Verdict {
-    require!(walk.types.scalar(call.inst.ty) == TypeId::I1, IntrinsicArgument, "`{}` gives a vector of `i1`", call.intrinsic);
+    require!(
+        walk.types.scalar(call.inst.ty) == TypeId::I1,
+        IntrinsicArgument,
+        "`{}` gives a vector of `i1`",
+        call.intrinsic
+    );
     Ok(())
 }
 
@@ -64,8 +81,13 @@ pub fn part(walk: &mut Walk, call: &Use) -> Verdict {
     let (whole, last) = (walk.argument_type(call, 0), call.arguments.len() - 1);
     let part = if last == 2 { walk.argument_type(call, 1) } else { call.inst.ty };
     check_same_elements(walk, call, whole, part)?;
-    let ((len, scalable), (part_len, part_scalable), index) = (shape(walk, whole), shape(walk, part), walk.immediate(call, last)?);
-    require!(index.is_multiple_of(part_len), IntrinsicArgument, "the index must be a multiple of {part_len}, the length of the part");
+    let ((len, scalable), (part_len, part_scalable), index) =
+        (shape(walk, whole), shape(walk, part), walk.immediate(call, last)?);
+    require!(
+        index.is_multiple_of(part_len),
+        IntrinsicArgument,
+        "the index must be a multiple of {part_len}, the length of the part"
+    );
     let fits = scalable != part_scalable || index.saturating_add(part_len) <= len;
     require!(fits, IntrinsicArgument, "{} at index {index} runs past the end of {}", walk.show(part), walk.show(whole));
     Ok(())
@@ -73,13 +95,22 @@ pub fn part(walk: &mut Walk, call: &Use) -> Verdict {
 
 pub fn partial_reduction(walk: &mut Walk, call: &Use) -> Verdict {
     let [sums, values] = [0, 1].map(|position| shape(walk, walk.argument_type(call, position)).0);
-    require!(values.is_multiple_of(sums), IntrinsicArgument, "{values} values cannot be shared evenly among {sums} sums");
+    require!(
+        values.is_multiple_of(sums),
+        IntrinsicArgument,
+        "{values} values cannot be shared evenly among {sums} sums"
+    );
     Ok(())
 }
 
 /// Checks that a vector holds a matrix of numbers, whose dimensions are in two of the arguments.
 fn check_matrix(walk: &Walk, call: &Use, ty: TypeId, rows: usize, columns: usize) -> Verdict {
-    require!(walk.is_ints(ty) || walk.is_floats(ty), IntrinsicArgument, "a matrix holds numbers, which {} does not", walk.show(ty));
+    require!(
+        walk.is_ints(ty) || walk.is_floats(ty),
+        IntrinsicArgument,
+        "a matrix holds numbers, which {} does not",
+        walk.show(ty)
+    );
     let (rows, columns) = (walk.immediate(call, rows)?, walk.immediate(call, columns)?);
     let fits = rows.checked_mul(columns) == Some(shape(walk, ty).0);
     require!(fits, IntrinsicArgument, "{} is not a matrix of {rows} by {columns}", walk.show(ty));
@@ -106,7 +137,11 @@ pub fn matrix_access(walk: &mut Walk, call: &Use) -> Verdict {
     if let Some(distance) = walk.number(call.arguments[stride]) {
         let is_narrow = walk.types.int_bits(walk.argument_type(call, stride)).is_some_and(|bits| bits <= 64);
         require!(is_narrow, IntrinsicArgument, "the stride can have at most 64 bits");
-        require!(distance >= walk.immediate(call, stride + 2)?, IntrinsicArgument, "the stride cannot be less than the number of rows");
+        require!(
+            distance >= walk.immediate(call, stride + 2)?,
+            IntrinsicArgument,
+            "the stride cannot be less than the number of rows"
+        );
     }
     Ok(())
 }

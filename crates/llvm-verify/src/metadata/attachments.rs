@@ -5,7 +5,9 @@ use crate::checker::{Checker, Shared};
 use crate::finding::{Explain, Subject, Verdict};
 use irloom_llvm_ir::Opcode::*;
 use irloom_llvm_ir::attribute::Memory;
-use irloom_llvm_ir::{AttrKind, Attachment, Global, GlobalId, GlobalKind, InstId, KindId, NodeId, NodeKind, Opcode, TypeId};
+use irloom_llvm_ir::{
+    Attachment, AttrKind, Global, GlobalId, GlobalKind, InstId, KindId, NodeId, NodeKind, Opcode, TypeId,
+};
 
 const CALLS: &[Opcode] = &[Call, Invoke, CallBr];
 
@@ -38,18 +40,35 @@ impl Checker<'_> {
         }
     }
 
-    fn check_global_attachment(&mut self, id: GlobalId, Attachment { kind, node }: Attachment, is_repeat: bool) -> Verdict {
+    fn check_global_attachment(
+        &mut self,
+        id: GlobalId,
+        Attachment { kind, node }: Attachment,
+        is_repeat: bool,
+    ) -> Verdict {
         let (global, user) = (&self.module[id], Subject::Global(id));
         if global.function().is_some() && kind != KindId::DBG {
             self.look_for_locations(node);
         }
         match (kind, &global.kind) {
-            (KindId::DBG | KindId::PROF, GlobalKind::IFunc(_)) => refuse!(AttachmentPlace, "an ifunc cannot have {}", self.kind_name(kind)),
+            (KindId::DBG | KindId::PROF, GlobalKind::IFunc(_)) => {
+                refuse!(AttachmentPlace, "an ifunc cannot have {}", self.kind_name(kind))
+            }
             (KindId::DBG, _) => self.check_global_debug_info(global, node, is_repeat),
             (KindId::PROF | KindId::KCFI_TYPE, GlobalKind::Function(function)) => {
-                require!(kind != KindId::PROF || function.body.is_some(), AttachmentPlace, "a declaration cannot have `!prof`");
-                require!(!is_repeat || function.body.is_none(), AttachmentPlace, "a function can have only one {}", self.kind_name(kind));
-                let verdict = if kind == KindId::PROF { self.check_entry_count(node) } else { self.check_type_hash(node) };
+                require!(
+                    kind != KindId::PROF || function.body.is_some(),
+                    AttachmentPlace,
+                    "a declaration cannot have `!prof`"
+                );
+                require!(
+                    !is_repeat || function.body.is_none(),
+                    AttachmentPlace,
+                    "a function can have only one {}",
+                    self.kind_name(kind)
+                );
+                let verdict =
+                    if kind == KindId::PROF { self.check_entry_count(node) } else { self.check_type_hash(node) };
                 verdict.about(Subject::Node(node)).see(user, "attached here")
             }
             (KindId::ASSOCIATED | KindId::IMPLICIT_REF, _) => {
@@ -104,22 +123,36 @@ impl Walk<'_, '_> {
         let (inst, user) = (self.body[id], self.at(id));
         if let Some(opcodes) = carriers(kind).filter(|opcodes| !opcodes.contains(&inst.opcode)) {
             let opcodes: Vec<_> = opcodes.iter().map(|opcode| opcode.keyword()).collect();
-            refuse!(AttachmentPlace, "{} is for `{}`, not for `{}`", self.kind_name(kind), opcodes.join("`, `"), inst.opcode);
+            refuse!(
+                AttachmentPlace,
+                "{} is for `{}`, not for `{}`",
+                self.kind_name(kind),
+                opcodes.join("`, `"),
+                inst.opcode
+            );
         }
         let (fits, what) = match kind {
             KindId::ASSIGN_ID => return self.check_assignment_mark(id, node),
             KindId::LOOP => return self.check_loop_locations(node),
-            KindId::RANGE => return self.check_contents(user, kind, node, self.types.scalar(inst.ty)),
+            KindId::RANGE => {
+                let ty = self.types.scalar(inst.ty);
+                return self.check_contents(user, kind, node, ty);
+            }
             KindId::PROF => return self.check_profile(inst, node).about(Subject::Node(node)).see(user, "used here"),
-            KindId::NONNULL | KindId::ALIGN | KindId::DEREFERENCEABLE | KindId::DEREFERENCEABLE_OR_NULL | KindId::NOFREE => {
-                (self.types.is_ptr(inst.ty), "a result that is a pointer")
-            }
+            KindId::NONNULL
+            | KindId::ALIGN
+            | KindId::DEREFERENCEABLE
+            | KindId::DEREFERENCEABLE_OR_NULL
+            | KindId::NOFREE => (self.types.is_ptr(inst.ty), "a result that is a pointer"),
             KindId::FPMATH => (self.is_floats(inst.ty), "a floating-point result"),
-            KindId::CAPTURES => {
-                (self.body.operands(inst).first().is_some_and(|&value| self.types.is_ptr(self.type_of(value))), "a store of a pointer")
-            }
+            KindId::CAPTURES => (
+                self.body.operands(inst).first().is_some_and(|&value| self.types.is_ptr(self.type_of(value))),
+                "a store of a pointer",
+            ),
             KindId::MMRA => {
-                let is_pure = |site| self.function_sets(&site).iter().any(|set| set.int(AttrKind::Memory).map(Memory) == Some(Memory(0)));
+                let is_pure = |site| {
+                    self.function_sets(&site).iter().any(|set| set.int(AttrKind::Memory).map(Memory) == Some(Memory(0)))
+                };
                 (!self.call_site(id).is_some_and(is_pure), "an instruction that touches memory")
             }
             _ => (true, ""),

@@ -39,7 +39,11 @@ impl Checker<'_> {
 
     fn check_trip_count(&self, id: NodeId) -> Verdict {
         let width = exactly(self.metadata.get(id)).and_then(|[_, count]| self.int_width(count.as_constant()?));
-        require!(width.is_some_and(|bits| bits <= 32), Metadata, "an estimated trip count is one integer of at most 32 bits");
+        require!(
+            width.is_some_and(|bits| bits <= 32),
+            Metadata,
+            "an estimated trip count is one integer of at most 32 bits"
+        );
         Ok(())
     }
 }

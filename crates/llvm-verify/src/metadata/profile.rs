@@ -55,16 +55,34 @@ impl Walk<'_, '_> {
                 let has_origin = node.operands().len() > 2 && node.operand_at(1).as_string().is_some();
                 let mut weights = node.operands().skip(1 + usize::from(has_origin));
                 let (counts, count) = (self.weight_counts(inst)?, weights.len());
-                require!(counts.contains(&count), Profile, "this `{}` has {} weights, not {count}", inst.opcode, counts.end());
-                require!(weights.all(|weight| self.integer(weight).is_some()), Profile, "a branch weight must be an integer");
+                require!(
+                    counts.contains(&count),
+                    Profile,
+                    "this `{}` has {} weights, not {count}",
+                    inst.opcode,
+                    counts.end()
+                );
+                require!(
+                    weights.all(|weight| self.integer(weight).is_some()),
+                    Profile,
+                    "a branch weight must be an integer"
+                );
                 Ok(())
             }
             Some(b"VP") => {
                 let count = node.operands().len();
-                require!(count >= 5 && count % 2 == 1, Profile, "a value profile holds its kind, a total, and pairs of a value and its count");
+                require!(
+                    count >= 5 && count % 2 == 1,
+                    Profile,
+                    "a value profile holds its kind, a total, and pairs of a value and its count"
+                );
                 let kind = self.integer(node.operand_at(1)).filter(|&kind| kind <= LAST_KIND);
                 let kind = need!(kind, Profile, "the kind of a value profile is from 0 to {LAST_KIND}");
-                require!(inst.opcode.is_call() || !CALL_KINDS.contains(&kind), Profile, "a value profile of kind {kind} is only for calls");
+                require!(
+                    inst.opcode.is_call() || !CALL_KINDS.contains(&kind),
+                    Profile,
+                    "a value profile of kind {kind} is only for calls"
+                );
                 Ok(())
             }
             _ => refuse!(Profile, "an instruction's `!prof` starts with !\"branch_weights\", !\"VP\" or !\"unknown\""),

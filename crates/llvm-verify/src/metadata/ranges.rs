@@ -19,7 +19,11 @@ impl Range {
 
     fn check_apart(&self, other: &Self) -> Verdict {
         require!(!self.contains(&other.start) && !other.contains(&self.start), Range, "two of these ranges overlap");
-        require!(self.end != other.start && other.end != self.start, Range, "two of these ranges touch, and must be written as one");
+        require!(
+            self.end != other.start && other.end != self.start,
+            Range,
+            "two of these ranges touch, and must be written as one"
+        );
         Ok(())
     }
 }
@@ -28,15 +32,28 @@ impl Checker<'_> {
     /// With `may_be_full`, `-1, -1` stands for every value.
     pub(super) fn check_ranges(&self, node: Node, ty: TypeId, may_be_full: bool) -> Verdict {
         let (constants, count) = (&self.module.constants, node.operands().len());
-        require!(count > 0 && count.is_multiple_of(2), Range, "a list of ranges holds one or more pairs of bounds, not {count} values");
+        require!(
+            count > 0 && count.is_multiple_of(2),
+            Range,
+            "a list of ranges holds one or more pairs of bounds, not {count} values"
+        );
         let bound = |position| -> Verdict<BigInt> {
             let constant = node.operand_at(position).as_constant().filter(|&constant| constants[constant].ty == ty);
-            Ok(need!(constant.and_then(|id| constants.as_signed(id)), Range, "each bound must be an integer of the type {}", self.show(ty)))
+            Ok(need!(
+                constant.and_then(|id| constants.as_signed(id)),
+                Range,
+                "each bound must be an integer of the type {}",
+                self.show(ty)
+            ))
         };
         let range = |pair: usize| Ok(Range { start: bound(2 * pair)?, end: bound(2 * pair + 1)? });
         let ranges = (0..count / 2).map(range).collect::<Verdict<Vec<_>>>()?;
         for Range { start, end } in &ranges {
-            require!(start != end || (may_be_full && *start == BigInt::from(-1)), Range, "a range cannot start and end at {start}");
+            require!(
+                start != end || (may_be_full && *start == BigInt::from(-1)),
+                Range,
+                "a range cannot start and end at {start}"
+            );
         }
         for (earlier, later) in ranges.iter().zip(&ranges[1..]) {
             earlier.check_apart(later)?;

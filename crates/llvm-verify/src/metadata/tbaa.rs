@@ -30,13 +30,34 @@ impl Checker<'_> {
             refuse!(Tbaa, "an access tag starts with two nodes, the base type and the access type");
         };
         let access_node = self.metadata.get(access);
-        let form = if access_node.operands().len() >= 3 && access_node.operand_at(0).as_node().is_some() { SIZED } else { PLAIN };
+        let form = if access_node.operands().len() >= 3 && access_node.operand_at(0).as_node().is_some() {
+            SIZED
+        } else {
+            PLAIN
+        };
         let required = 3 + usize::from(form.is_sized);
         let (count, flag) = (tag.operands().len(), tag.operand_at(required));
-        require!(count == required || count == required + 1, Tbaa, "this access tag must have {required} or {} operands", required + 1);
-        require!(!form.is_sized || self.integer(tag.operand_at(3)).is_some(), Tbaa, "the size of an access must be an integer");
-        require!(count == required || matches!(self.integer(flag), Some(0 | 1)), Tbaa, "whether the memory is constant must be 0 or 1");
-        require!(form.is_sized || self.is_tbaa_scalar(access), Tbaa, "the access type must be a scalar whose parents lead to a root");
+        require!(
+            count == required || count == required + 1,
+            Tbaa,
+            "this access tag must have {required} or {} operands",
+            required + 1
+        );
+        require!(
+            !form.is_sized || self.integer(tag.operand_at(3)).is_some(),
+            Tbaa,
+            "the size of an access must be an integer"
+        );
+        require!(
+            count == required || matches!(self.integer(flag), Some(0 | 1)),
+            Tbaa,
+            "whether the memory is constant must be 0 or 1"
+        );
+        require!(
+            form.is_sized || self.is_tbaa_scalar(access),
+            Tbaa,
+            "the access type must be a scalar whose parents lead to a root"
+        );
         let offset = need!(self.integer(tag.operand_at(2)), Tbaa, "the offset of an access must be an integer");
         self.check_tbaa_path(form, base, access, offset, self.offset_width(tag.operand_at(2)))
     }
@@ -49,10 +70,13 @@ impl Checker<'_> {
         let (mut current, mut path) = (start, FxHashSet::default());
         while !self.passed.contains(&Shared::TbaaScalar(current)) {
             let ty = self.metadata.get(current);
-            let has_shape = ty.operands().len() == 2 || (ty.operands().len() == 3 && self.integer(ty.operand_at(2)) == Some(0));
+            let has_shape =
+                ty.operands().len() == 2 || (ty.operands().len() == 3 && self.integer(ty.operand_at(2)) == Some(0));
             match ty.operand_at(1).as_node() {
                 _ if is_root(ty) && current != start => break,
-                Some(parent) if has_shape && ty.operand_at(0).as_string().is_some() && path.insert(current) => current = parent,
+                Some(parent) if has_shape && ty.operand_at(0).as_string().is_some() && path.insert(current) => {
+                    current = parent
+                }
                 _ => return false,
             }
         }
@@ -60,7 +84,14 @@ impl Checker<'_> {
         true
     }
 
-    fn check_tbaa_path(&mut self, form: Form, base: NodeId, access: NodeId, mut offset: u64, width: Option<u32>) -> Verdict {
+    fn check_tbaa_path(
+        &mut self,
+        form: Form,
+        base: NodeId,
+        access: NodeId,
+        mut offset: u64,
+        width: Option<u32>,
+    ) -> Verdict {
         let (mut current, mut path) = (Some(base), FxHashSet::default());
         while let Some(id) = current.filter(|&id| !is_root(self.metadata.get(id))) {
             require!(path.insert(id), Tbaa, "the types on the way to this access contain each other");
@@ -70,9 +101,18 @@ impl Checker<'_> {
                 // LLVM gives up on such a path, and accepts the tag.
                 return Ok(());
             }
-            let own_width = if is_bare_scalar { None } else { self.check_tbaa_type(form, id).about(Subject::Node(id))? };
-            require!(own_width.is_none() || own_width == width, Tbaa, "the offset of this access is not as wide as those of its types");
-            require!(offset == 0 || (id != access && !self.is_tbaa_scalar(id)), Tbaa, "the offset of this access points into the middle of a scalar");
+            let own_width =
+                if is_bare_scalar { None } else { self.check_tbaa_type(form, id).about(Subject::Node(id))? };
+            require!(
+                own_width.is_none() || own_width == width,
+                Tbaa,
+                "the offset of this access is not as wide as those of its types"
+            );
+            require!(
+                offset == 0 || (id != access && !self.is_tbaa_scalar(id)),
+                Tbaa,
+                "the offset of this access points into the middle of a scalar"
+            );
             // The parents of a plain access type are known to be sound.
             if id == access {
                 return Ok(());
@@ -89,7 +129,11 @@ impl Checker<'_> {
         }
         let start = |field: usize| self.integer(ty.operand_at(field + 1)).unwrap_or(0);
         let fields = (form.first_field..ty.operands().len()).step_by(form.step);
-        let field = need!(fields.take_while(|&field| start(field) <= *offset).last(), Tbaa, "the offset of this access lies before the first field");
+        let field = need!(
+            fields.take_while(|&field| start(field) <= *offset).last(),
+            Tbaa,
+            "the offset of this access lies before the first field"
+        );
         *offset -= start(field);
         Ok(ty.operand_at(field).as_node())
     }
@@ -112,7 +156,11 @@ impl Checker<'_> {
             let offset = need!(self.integer(start), Tbaa, "the offset of a field must be an integer");
             width = width.or(self.offset_width(start));
             require!(width == self.offset_width(start), Tbaa, "the offsets of a type's fields must have one width");
-            require!(std::mem::replace(&mut previous, offset) <= offset, Tbaa, "the fields of a type must be in the order of their offsets");
+            require!(
+                std::mem::replace(&mut previous, offset) <= offset,
+                Tbaa,
+                "the fields of a type must be in the order of their offsets"
+            );
             require!(is_size(field + 2), Tbaa, "the size of a field must be a constant");
         }
         self.tbaa_widths.insert((id, form.is_sized), width);

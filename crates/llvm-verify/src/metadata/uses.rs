@@ -28,7 +28,9 @@ pub fn keep_used(module: &Module, mut findings: Vec<Fault>) -> Vec<Fault> {
     let mut search = Search { module, ways: vec![Way::Not; module.metadata.count()], pending: Vec::new() };
     search.run();
     findings.retain(|finding| match finding.subject {
-        Some(Subject::Node(node)) if finding.code == Code::DebugLocation && module.metadata.kind(node) == NodeKind::Tuple => {
+        Some(Subject::Node(node))
+            if finding.code == Code::DebugLocation && module.metadata.kind(node) == NodeKind::Tuple =>
+        {
             search.ways[node.index()] == Way::WithoutLocations
         }
         Some(Subject::Node(node)) => search.ways[node.index()] != Way::Not,
@@ -40,7 +42,8 @@ pub fn keep_used(module: &Module, mut findings: Vec<Fault>) -> Vec<Fault> {
 impl Search<'_> {
     fn run(&mut self) {
         let module = self.module;
-        let way = |kind| if matches!(kind, KindId::DBG | KindId::LOOP) { Way::WithLocations } else { Way::WithoutLocations };
+        let way =
+            |kind| if matches!(kind, KindId::DBG | KindId::LOOP) { Way::WithLocations } else { Way::WithoutLocations };
         for (_, function) in module.globals().filter(|(_, global)| global.variable().is_none()) {
             function.attachments.iter().for_each(|attachment| self.reach(attachment.node, way(attachment.kind)));
             let Some(body) = function.body() else { continue };
@@ -48,15 +51,27 @@ impl Search<'_> {
             let operands = body.insts().flat_map(|(_, inst)| body.operands(inst));
             let operands = operands.chain(body.records().iter().flat_map(|&record| body.record_operands(record)));
             let locations = body.insts().filter_map(|(id, _)| body.location(id));
-            locations.chain(operands.filter_map(|operand| operand.as_node())).for_each(|node| self.reach(node, Way::WithLocations));
+            locations
+                .chain(operands.filter_map(|operand| operand.as_node()))
+                .for_each(|node| self.reach(node, Way::WithLocations));
         }
-        module.metadata.named.iter().flat_map(|list| &list.nodes).for_each(|&node| self.reach(node, Way::WithLocations));
+        module
+            .metadata
+            .named
+            .iter()
+            .flat_map(|list| &list.nodes)
+            .for_each(|&node| self.reach(node, Way::WithLocations));
 
         // LLVM looks no further from a variable than its own description.
         let attachments = module.globals().flat_map(|(_, global)| &global.attachments);
         for attachment in attachments.filter(|attachment| attachment.kind == KindId::DBG) {
-            let parts = [Field::Var, Field::Expr].map(|field| module.metadata.get(attachment.node).operand(field).as_node());
-            parts.into_iter().flatten().chain([attachment.node]).for_each(|node| self.ways[node.index()] = Way::WithLocations);
+            let parts =
+                [Field::Var, Field::Expr].map(|field| module.metadata.get(attachment.node).operand(field).as_node());
+            parts
+                .into_iter()
+                .flatten()
+                .chain([attachment.node])
+                .for_each(|node| self.ways[node.index()] = Way::WithLocations);
         }
     }
 
