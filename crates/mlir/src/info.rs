@@ -1,11 +1,12 @@
 //! A summary of a module.
 
 use crate::dialect::split_op_name;
-use crate::model::{AttrKind, Entry, Module, ResourceValue, TypeKind};
+use crate::model::{AttrKind, Entry, Ir, Module, ResourceValue};
+use crate::text::lexer::quoted;
 use cranelift_entity::EntityRef;
 use irloom_base::{Diagnostic, Severity};
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What a module holds. Making it looks at no tensor or blob.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,25 +60,17 @@ impl Module {
         }
         operations.sort_by(|a, b| (Reverse(a.1), &a.0).cmp(&(Reverse(b.1), &b.0)));
         for entry in context.entries() {
-            match entry {
-                Entry::Attr(AttrKind::Dense { data, .. }) => dense_bytes += data.len() as u64,
-                Entry::Attr(AttrKind::Opaque(opaque)) | Entry::Type(TypeKind::Opaque(opaque)) => {
-                    dialects.entry(context.bytes(opaque.dialect)).or_default().opaque += 1
-                }
-                Entry::Attr(AttrKind::Text(text)) | Entry::Type(TypeKind::Text(text)) => {
-                    _ = dialects.entry(context.bytes(text.dialect)).or_default()
-                }
-                Entry::Attr(AttrKind::Encoded(encoded)) | Entry::Type(TypeKind::Encoded(encoded)) => {
-                    _ = dialects.entry(encoded.encoding.dialect.as_bytes()).or_default()
-                }
-                _ => {}
+            if let Entry::Attr(AttrKind::Dense { data, .. }) = entry {
+                dense_bytes += data.len() as u64;
+            } else if let Some(dialect) = entry.dialect(context) {
+                dialects.entry(dialect).or_default().opaque += u64::from(entry.opaque().is_some());
             }
         }
         let mut release = context.release.clone();
         let finish =
             |(name, info)| DialectInfo { name: shown(name), has_table: release.dialect(name).is_some(), ..info };
         let members = ir
-            .ops(crate::Ir::TOP)
+            .ops(Ir::TOP)
             .flat_map(|op| ir.regions(op))
             .flat_map(|&region| ir.blocks(region))
             .flat_map(|&block| ir.ops(block));
@@ -97,15 +90,10 @@ impl Module {
 
     /// A note that names the dialects with values that no table explains, if there are any.
     pub fn opaque_note(&self) -> Option<Diagnostic> {
-        let dialect = |entry: &Entry| match entry {
-            Entry::Attr(AttrKind::Opaque(opaque)) | Entry::Type(TypeKind::Opaque(opaque)) => {
-                Some(self.context.bytes(opaque.dialect))
-            }
-            _ => None,
-        };
-        let names: std::collections::BTreeSet<_> = self.context.entries().iter().filter_map(dialect).collect();
-        let list = names.iter().map(|name| crate::text::lexer::quoted(name)).collect::<Vec<_>>().join(", ");
-        let producer = crate::text::lexer::quoted(self.producer().as_bytes());
+        let opaque = self.context.entries().iter().filter_map(Entry::opaque);
+        let names: BTreeSet<_> = opaque.map(|opaque| self.context.bytes(opaque.dialect)).collect();
+        let list = names.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(", ");
+        let producer = quoted(self.producer().as_bytes());
         let message = format!(
             "some attributes, types or properties of {list} are opaque: no table for {producer} explains their bytes"
         );

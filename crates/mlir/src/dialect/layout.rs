@@ -49,6 +49,8 @@ pub(crate) struct AttrSlot {
 pub(crate) struct OpLayout {
     /// In the order of their names.
     pub attrs: Vec<AttrSlot>,
+    /// The same with the segment sizes among them, as bytecode version 5 has it.
+    attrs_and_segments: Vec<AttrSlot>,
     pub natives: Vec<(Box<str>, Native)>,
     pub segments: Vec<Segments>,
     /// The properties have an encoding of their own, which a row cannot describe.
@@ -71,6 +73,12 @@ impl OpLayout {
         }
         layout.attrs.sort_by(|a, b| a.name.cmp(&b.name));
         layout.segments.sort_by_key(|segments| segments.name);
+        if !layout.segments.is_empty() {
+            let segments =
+                layout.segments.iter().map(|segments| AttrSlot { name: segments.name.into(), optional: false });
+            layout.attrs_and_segments = layout.attrs.iter().cloned().chain(segments).collect();
+            layout.attrs_and_segments.sort_by(|a, b| a.name.cmp(&b.name));
+        }
         Ok(layout)
     }
 
@@ -113,18 +121,9 @@ impl OpLayout {
         self.has_inherent(name) || self.native(name).is_some()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.attrs.is_empty() && self.natives.is_empty() && self.segments.is_empty()
-    }
-
-    /// The name of each property stored as an attribute in bytecode `version`, and whether it is optional.
-    pub fn stored_attrs(&self, version: u8) -> Vec<(&str, bool)> {
-        let mut slots: Vec<_> = self.attrs.iter().map(|slot| (&*slot.name, slot.optional)).collect();
-        if version < crate::bytecode::version::NATIVE_SEGMENTS {
-            slots.extend(self.segments.iter().map(|segments| (segments.name, false)));
-            slots.sort_unstable();
-        }
-        slots
+    /// The properties that bytecode `version` stores as attributes.
+    pub fn stored_attrs(&self, version: u8) -> &[AttrSlot] {
+        if self.stored_segments(version).len() == self.segments.len() { &self.attrs } else { &self.attrs_and_segments }
     }
 
     /// The segment sizes that bytecode `version` stores after the other properties.

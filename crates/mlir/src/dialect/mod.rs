@@ -8,7 +8,7 @@ mod template;
 
 pub use encoding::Encoding;
 pub(crate) use encoding::{Class, Enumeration, FieldSpec, Style, Wire};
-pub(crate) use layout::{Native, OpLayout, Segments};
+pub(crate) use layout::{AttrSlot, Native, OpLayout, Segments};
 pub(crate) use template::Piece;
 
 use irloom_base::Report;

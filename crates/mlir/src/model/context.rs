@@ -1,6 +1,6 @@
 //! The tables that hold each string, attribute, type and operation name once.
 
-use super::{AttrKind, Integer, Location, Signedness, TypeKind};
+use super::{AttrKind, Integer, Location, Opaque, Signedness, TypeKind};
 use crate::dialect::{OpLayout, Release};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use hashbrown::HashTable;
@@ -94,6 +94,24 @@ impl Entry {
             Self::Attr(AttrKind::String(bytes)) => hash_bytes(bytes),
             Self::Attr(kind) => FxBuildHasher.hash_one(kind) as u32,
             Self::Type(kind) => FxBuildHasher.hash_one(kind) as u32,
+        }
+    }
+
+    /// The dialect, unless it is a builtin attribute or type that the model has a kind for.
+    pub fn dialect<'a>(&'a self, context: &'a Context) -> Option<&'a [u8]> {
+        match self {
+            Self::Attr(AttrKind::Encoded(encoded)) | Self::Type(TypeKind::Encoded(encoded)) => {
+                Some(encoded.encoding.dialect.as_bytes())
+            }
+            Self::Attr(AttrKind::Text(text)) | Self::Type(TypeKind::Text(text)) => Some(context.bytes(text.dialect)),
+            _ => self.opaque().map(|opaque| context.bytes(opaque.dialect)),
+        }
+    }
+
+    pub fn opaque(&self) -> Option<&Opaque> {
+        match self {
+            Self::Attr(AttrKind::Opaque(opaque)) | Self::Type(TypeKind::Opaque(opaque)) => Some(opaque),
+            _ => None,
         }
     }
 
@@ -192,6 +210,11 @@ impl Context {
             entries.sort_by_key(|&(name, _)| self.bytes(name));
         }
         Attr(self.intern(Entry::Attr(kind)))
+    }
+
+    /// The id of a dictionary whose entries are in the order of their names already.
+    pub(crate) fn add_sorted_dictionary(&mut self, entries: Box<[(Str, Attr)]>) -> Attr {
+        Attr(self.intern(Entry::Attr(AttrKind::Dictionary(entries))))
     }
 
     /// The id of a type.

@@ -66,7 +66,7 @@ impl Walk<'_> {
         self.ir.blocks(region).get(index).map_or(Step::EndRegion(region), |&block| Step::Block(block))
     }
 
-    #[inline]
+    #[inline(always)]
     fn after(&self, step: Step) -> Option<Step> {
         let ir = self.ir;
         match step {
@@ -86,7 +86,7 @@ impl Walk<'_> {
 impl Iterator for Walk<'_> {
     type Item = Step;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Step> {
         let step = self.next?;
         self.next = self.after(step);

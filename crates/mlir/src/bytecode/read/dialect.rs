@@ -2,15 +2,13 @@
 
 use super::cursor::Decoded;
 use super::entries::EntryReader;
-use crate::dialect::{Class, Wire};
-use crate::model::{AttrKind, Encoded, Entry, Field, Str, TypeKind};
+use crate::dialect::{Class, Dialect, Wire};
+use crate::model::{AttrKind, Encoded, Entry, Field, TypeKind};
 
 impl EntryReader<'_> {
-    pub(super) fn dialect_entry(&mut self, dialect: Str, class: Class) -> Decoded<Option<Entry>> {
-        let (code, name) = (self.cursor.varint()?, self.context.bytes(dialect).to_vec());
-        let row = self.context.release.dialect(&name).and_then(|dialect| dialect.by_code(class, code));
-        let Some(encoding) = row.cloned() else { return Ok(None) };
-        let fields = encoding.fields.iter().map(|spec| self.field(&spec.wire)).collect::<Decoded<_>>()?;
+    pub(super) fn dialect_entry(&mut self, dialect: &Dialect, class: Class) -> Decoded<Option<Entry>> {
+        let Some(encoding) = dialect.by_code(class, self.cursor.varint()?).cloned() else { return Ok(None) };
+        let fields = self.several(encoding.fields.len(), |reader, index| reader.field(&encoding.fields[index].wire))?;
         let encoded = Encoded { encoding, fields };
         Ok(Some(if class == Class::Attr {
             Entry::Attr(AttrKind::Encoded(encoded))

@@ -6,10 +6,11 @@
 use super::cursor::{Cursor, Decoded};
 use super::sections::File;
 use crate::bytecode::Section;
-use crate::dialect::Class;
+use crate::dialect::{Class, Dialect};
 use crate::model::{Attr, AttrKind, Context, DialectText, Entry, Opaque, Str, TextPiece, Type, TypeKind};
 use crate::text::parse::{Symbol, parse_symbol};
 use std::ops::Range;
+use std::sync::Arc;
 
 /// The tables that an entry may refer to.
 pub(super) struct Known<'a> {
@@ -19,9 +20,17 @@ pub(super) struct Known<'a> {
     pub resource_handles: &'a [(Str, Str)],
 }
 
+/// A dialect that entries are listed under.
+struct Owner {
+    name: Str,
+    is_builtin: bool,
+    table: Option<Arc<Dialect>>,
+}
+
 struct Place {
     bytes: Range<usize>,
-    dialect: Str,
+    /// An index into the file's dialects.
+    dialect: u32,
     is_text: bool,
 }
 
@@ -92,18 +101,27 @@ impl EntryReader<'_> {
 
     pub fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Decoded<T>) -> Decoded<Box<[T]>> {
         let count = self.cursor.count()?;
+        self.several(count, |reader, _| item(reader))
+    }
+
+    pub fn several<T>(
+        &mut self,
+        count: usize,
+        mut item: impl FnMut(&mut Self, usize) -> Decoded<T>,
+    ) -> Decoded<Box<[T]>> {
         let mut items = Vec::with_capacity(count);
-        for _ in 0..count {
-            items.push(item(self)?);
+        for index in 0..count {
+            items.push(item(self, index)?);
         }
         Ok(items.into())
     }
 
     /// Reads an entry that is not text. `None` is for one that no table explains.
-    fn encoded(&mut self, dialect: Str, class: Class) -> Decoded<Option<Entry>> {
-        if self.context.bytes(dialect) != b"builtin" {
+    fn encoded(&mut self, dialect: &Owner, class: Class) -> Decoded<Option<Entry>> {
+        if !dialect.is_builtin {
             // A row that does not fit is from another release, for all that can be told.
-            return Ok(self.dialect_entry(dialect, class).ok().flatten().filter(|_| self.cursor.remaining() == 0));
+            let entry = dialect.table.as_ref().and_then(|table| self.dialect_entry(table, class).ok()?);
+            return Ok(entry.filter(|_| self.cursor.remaining() == 0));
         }
         let entry = match class {
             Class::Attr => self.builtin_attr()?.map(Entry::Attr),
@@ -118,7 +136,8 @@ fn places(known: &Known<'_>) -> Decoded<(Vec<Place>, usize)> {
     let (attr_count, type_count) = (index.count()?, index.count()?);
     let mut places = Vec::with_capacity(attr_count + type_count);
     while index.remaining() > 0 {
-        let dialect = index.pick(known.dialects, "dialect")?;
+        let dialect = index.u32()?;
+        index.item(known.dialects, dialect.into(), "dialect")?;
         for _ in 0..index.count()? {
             let (length, is_encoded) = index.flagged()?;
             places.push(Place { bytes: contents.skip(length)?, dialect, is_text: !is_encoded });
@@ -165,6 +184,11 @@ fn text_entry(context: &mut Context, cursor: Cursor<'_>, dialect: Str, class: Cl
 pub(super) fn read(context: &mut Context, known: &Known<'_>) -> Decoded<(Vec<Attr>, Vec<Type>)> {
     let (places, attr_count) = places(known)?;
     context.reserve(places.len());
+    let owner = |&name: &Str| {
+        let bytes = context.bytes(name).to_vec();
+        Owner { name, is_builtin: bytes == b"builtin", table: context.release.dialect(&bytes).cloned() }
+    };
+    let owners: Vec<_> = known.dialects.iter().map(owner).collect();
     let (mut states, mut missing) = (vec![State::Unread; places.len()], Vec::new());
     let mut stack: Vec<usize> = (0..places.len()).collect();
     while let Some(&index) = stack.last() {
@@ -173,18 +197,19 @@ pub(super) fn read(context: &mut Context, known: &Known<'_>) -> Decoded<(Vec<Att
             continue;
         }
         let (place, class) = (&places[index], if index < attr_count { Class::Attr } else { Class::Type });
-        let cursor = known.file.cursor(Section::Entries, place.bytes.clone());
+        let (cursor, owner) =
+            (known.file.cursor(Section::Entries, place.bytes.clone()), &owners[place.dialect as usize]);
         if place.is_text {
-            states[index] = State::Read(text_entry(context, cursor, place.dialect, class, index)?);
+            states[index] = State::Read(text_entry(context, cursor, owner.name, class, index)?);
             continue;
         }
         states[index] = State::Waiting;
         let mut reader =
             EntryReader { cursor, context, known, index, states: &states, attr_count, missing: &mut missing };
-        let mut entry = reader.encoded(place.dialect, class);
+        let mut entry = reader.encoded(owner, class);
         if missing.iter().any(|&needed| matches!(states[needed], State::Waiting)) {
             missing.clear();
-            entry = if context.bytes(place.dialect) == b"builtin" {
+            entry = if owner.is_builtin {
                 Err(cursor.damage(format!("this {} holds itself", class.noun())))
             } else {
                 Ok(None)
@@ -195,7 +220,7 @@ pub(super) fn read(context: &mut Context, known: &Known<'_>) -> Decoded<(Vec<Att
             continue;
         }
         let entry = entry?.unwrap_or_else(|| {
-            let opaque = Box::new(Opaque { dialect: place.dialect, data: known.file.blob(place.bytes.clone()) });
+            let opaque = Box::new(Opaque { dialect: owner.name, data: known.file.blob(place.bytes.clone()) });
             if class == Class::Attr {
                 Entry::Attr(AttrKind::Opaque(opaque))
             } else {

@@ -3,8 +3,9 @@
 use super::Indexed;
 use super::cursor::{Cursor, Decoded};
 use crate::bytecode::Section;
-use crate::dialect::{Native, OpLayout, Segments, split_op_name};
+use crate::dialect::{AttrSlot, Native, OpLayout, Segments, split_op_name};
 use crate::model::{Attr, AttrKind, Context, Integer, OpName, Opaque};
+use smallvec::SmallVec;
 use std::ops::Range;
 
 struct PropertyReader<'a> {
@@ -20,9 +21,14 @@ pub(super) fn read(context: &mut Context, indexed: &Indexed, name: OpName, bytes
         let attr = cursor.pick(&indexed.attrs, "attribute")?;
         return cursor.finish().map(|()| attr);
     }
+    let fit =
+        |context: &mut Context, layout: &OpLayout| PropertyReader { cursor, context, indexed }.by_layout(layout).ok();
+    if let Some(properties) = context.op_names[name].layout.clone().and_then(|layout| fit(context, &layout)) {
+        return Ok(properties);
+    }
     let full_name = context.op_name(name).to_vec();
-    for layout in context.release.layouts(&full_name).to_vec().into_iter().filter(|layout| !layout.custom) {
-        if let Ok(properties) = (PropertyReader { cursor, context, indexed }).by_layout(&layout) {
+    for layout in context.release.layouts(&full_name).to_vec() {
+        if let Some(properties) = fit(context, &layout) {
             context.op_names[name].layout = Some(layout);
             return Ok(properties);
         }
@@ -33,9 +39,12 @@ pub(super) fn read(context: &mut Context, indexed: &Indexed, name: OpName, bytes
 
 impl PropertyReader<'_> {
     fn by_layout(&mut self, layout: &OpLayout) -> Decoded<Attr> {
-        let (version, mut entries) = (self.indexed.file.version, Vec::new());
-        for (name, optional) in layout.stored_attrs(version) {
-            match self.cursor.flagged_if(optional, true)? {
+        if layout.custom {
+            return Err(self.cursor.damage("the operation has an encoding of its own"));
+        }
+        let (version, mut entries) = (self.indexed.file.version, SmallVec::<[(&str, Attr); 16]>::new());
+        for AttrSlot { name, optional } in layout.stored_attrs(version) {
+            match self.cursor.flagged_if(*optional, true)? {
                 (index, true) => entries.push((name, *self.cursor.item(&self.indexed.attrs, index, "attribute")?)),
                 (0, false) => {}
                 _ => return Err(self.cursor.damage("an absent attribute has an index")),
@@ -48,8 +57,9 @@ impl PropertyReader<'_> {
             entries.push((segments.name, self.segments(segments)?));
         }
         self.cursor.finish()?;
-        let entries = entries.into_iter().map(|(name, value)| (self.context.add_string(name), value)).collect();
-        Ok(self.context.add_attr(AttrKind::Dictionary(entries)))
+        entries.sort_by_key(|entry| entry.0);
+        let entries = entries.iter().map(|&(name, value)| (self.context.add_string(name), value)).collect();
+        Ok(self.context.add_sorted_dictionary(entries))
     }
 
     fn native(&mut self, kind: &Native) -> Decoded<Attr> {

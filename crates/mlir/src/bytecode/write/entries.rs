@@ -7,7 +7,7 @@ use super::{Writer, Written, unwritable};
 use crate::bytecode::{FLOATS, attr_code, counts_scalable_dimensions, type_code};
 use crate::dialect::Wire;
 use crate::model::{Attr, AttrKind, Encoded, Entry, Field, FileRange, Location, Node, TypeKind};
-use crate::text::print::{AttrPrinter, Extents};
+use crate::text::print::{AttrPrinter, Measures};
 use std::sync::Arc;
 
 impl<'m> Writer<'m> {
@@ -76,7 +76,7 @@ impl<'m> Writer<'m> {
             self.out.tail.push(0);
             return Ok(());
         }
-        self.extents.get_or_insert_with(|| Extents::in_full(context)).check(node)?;
+        self.measures.get_or_insert_with(|| Measures::of(context, false)).check(node)?;
         // The text names each `distinct` attribute within it by the index of an entry.
         let mut stack = vec![node];
         while let Some(inner) = stack.pop() {
@@ -84,7 +84,10 @@ impl<'m> Writer<'m> {
                 Entry::Attr(AttrKind::Opaque(_)) | Entry::Type(TypeKind::Opaque(_)) => {
                     return Err(unwritable("an opaque value lies within an attribute or type that is stored as text"));
                 }
-                Entry::Attr(AttrKind::Distinct { .. }) => self.entries.count(inner, 1),
+                Entry::Attr(AttrKind::Distinct { .. }) => {
+                    self.entries.count(inner, 1);
+                    self.distinct_ids.insert(inner, 0);
+                }
                 _ => {}
             }
             context
@@ -261,7 +264,7 @@ impl<'m> Writer<'m> {
             let dialect = self.release.dialect(encoding.dialect.as_bytes());
             dialect.and_then(|dialect| dialect.by_code(encoding.class, encoding.code)) == Some(encoding)
         };
-        if !*self.rows_in_target.entry(Arc::as_ptr(encoding)).or_insert_with(has_row) {
+        if !*self.rows_in_target.entry(Arc::as_ptr(encoding).addr()).or_insert_with(has_row) {
             return Ok(false);
         }
         self.begin(encoding.code, []);

@@ -11,11 +11,11 @@ mod sections;
 pub use output::Bytecode;
 
 use super::{MAGIC, NEWEST_VERSION, Section, version};
-use crate::dialect::{Encoding, Release, split_op_name};
-use crate::model::{AttrKind, Context, Entry, Module, Node, OpName, Str, TypeKind};
+use crate::dialect::{Class, Release, split_op_name};
+use crate::model::{Context, Module, Node, OpName, Str};
 use crate::text::SHARED_DISTINCT_IDS;
 use crate::text::lexer::quoted;
-use crate::text::print::{DistinctIds, Extents};
+use crate::text::print::{DistinctIds, Measures};
 use census::{Census, Shape};
 use irloom_base::{Diagnostic, Severity};
 use numbering::{EntryTable, Numbered};
@@ -70,11 +70,13 @@ struct Writer<'m> {
     resource_handles: Numbered<(&'m [u8], Str)>,
     /// Each operation name and property that needs a [`PROPERTY_NOTE`](super::PROPERTY_NOTE).
     property_notes: BTreeSet<(&'m [u8], &'m [u8])>,
+    property_slots: FxHashMap<(OpName, Str), Option<usize>>,
     /// The entries or properties that are being encoded.
     out: Bytecode,
-    rows_in_target: FxHashMap<*const Encoding, bool>,
+    /// By the address of a row.
+    rows_in_target: FxHashMap<usize, bool>,
     seen_in_text: FxHashSet<Node>,
-    extents: Option<Extents>,
+    measures: Option<Measures>,
     distinct_ids: DistinctIds,
 }
 
@@ -82,7 +84,7 @@ impl<'m> Writer<'m> {
     fn new(module: &'m Module, version: u8, producer: &str) -> Self {
         let context = &module.context;
         let (strings, dialects, resource_handles, property_notes, out) = Default::default();
-        let (rows_in_target, seen_in_text, extents, distinct_ids) = Default::default();
+        let (property_slots, rows_in_target, seen_in_text, measures, distinct_ids) = Default::default();
         let (release, same_producer) = (context.release.for_producer(producer), producer == module.producer());
         let entries = EntryTable::new(context.entries().len());
         Self {
@@ -96,10 +98,11 @@ impl<'m> Writer<'m> {
             dialects,
             resource_handles,
             property_notes,
+            property_slots,
             out,
             rows_in_target,
             seen_in_text,
-            extents,
+            measures,
             distinct_ids,
         }
     }
@@ -116,18 +119,17 @@ impl<'m> Writer<'m> {
             .collect::<Written<Vec<_>>>()?;
         self.count_entries(&placements, &census.shape_counts)?;
 
-        let context = self.context;
-        let is_type = |node: Node| matches!(context.entries().get(node.index()), Some(Entry::Type(_)));
-        let mut dialect = |node| self.dialects.index(sections::dialect_of(context, node));
-        let attrs = self.entries.assign(pinned_attrs, |node| !is_type(node), &mut dialect);
-        let types = self.entries.assign(pinned_types, is_type, &mut dialect);
-        let distinct =
-            attrs.iter().filter(|&&node| node.index() < context.entries().len() && context.is_distinct(node));
-        self.distinct_ids =
-            distinct.map(|&node| (node, SHARED_DISTINCT_IDS + self.entries.index(node) as u64)).collect();
+        let attrs = self.entries.assign(pinned_attrs, Class::Attr);
+        let types = self.entries.assign(pinned_types, Class::Type);
+        self.distinct_ids
+            .iter_mut()
+            .for_each(|(&node, id)| *id = SHARED_DISTINCT_IDS + self.entries.index(node) as u64);
 
         let (properties, shapes) = self.properties_section(&census.shapes, &placements, &name_indices)?;
-        let (entry_offsets, entries) = self.entry_sections(&attrs, &types)?;
+        let (module, version, indices) = (self.module, self.version, self.entries.indices());
+        let operations = || ops::section(&module.ir, version, &indices, &census, &shapes);
+        let (entry_sections, operations) = module.join(|| self.entry_sections(&attrs, &types), operations);
+        let (entry_offsets, entries) = entry_sections?;
         let resources = self.resource_sections()?;
         let mut file = Bytecode::from(MAGIC.to_vec());
         file.tail.varint(self.version.into());
@@ -135,7 +137,7 @@ impl<'m> Writer<'m> {
         file.section(Section::Dialects, self.dialect_section(&names)?);
         file.section(Section::EntryOffsets, entry_offsets);
         file.section(Section::Entries, entries);
-        file.section(Section::Ir, ops::section(&self.module.ir, self.version, &self.entries, &census, &shapes));
+        file.section(Section::Ir, operations);
         file.section(Section::ResourceOffsets, resources.offsets);
         file.aligned_section(Section::Resources, resources.alignment, resources.contents);
         file.section(Section::Strings, self.string_section());
@@ -159,9 +161,9 @@ impl<'m> Writer<'m> {
     /// indices within those bytes stay right. Gives the attributes and the types.
     fn pin_tables(&mut self) -> Written<(Vec<Node>, Vec<Node>)> {
         let (context, origin) = (self.context, self.module.bytecode_origin());
-        let is_opaque =
-            |entry: &Entry| matches!(entry, Entry::Attr(AttrKind::Opaque(_)) | Entry::Type(TypeKind::Opaque(_)));
-        if !context.entries().iter().any(is_opaque) && origin.is_none_or(|origin| origin.dialect_versions.is_empty()) {
+        if !context.entries().iter().any(|entry| entry.opaque().is_some())
+            && origin.is_none_or(|origin| origin.dialect_versions.is_empty())
+        {
             return Ok(Default::default());
         }
         let origin = origin.filter(|_| self.same_producer).ok_or_else(|| {
@@ -183,9 +185,11 @@ impl<'m> Writer<'m> {
 
     /// The names of the operations, each dialect's together, with the form of their properties.
     fn op_names(&mut self, shapes: &[Shape]) -> Vec<(OpName, Form)> {
-        let (context, mut shapes) = (self.context, shapes.to_vec());
-        shapes.sort_by_key(|shape| (split_op_name(context.op_name(shape.name)), context.op_name(shape.name).len()));
-        shapes.chunk_by(|a, b| a.name == b.name).map(|group| (group[0].name, self.form(group[0].name, group))).collect()
+        let mut by_name: FxHashMap<OpName, Vec<Shape>> = FxHashMap::default();
+        shapes.iter().for_each(|shape| by_name.entry(shape.name).or_default().push(*shape));
+        let mut names: Vec<_> = by_name.into_iter().map(|(name, shapes)| (name, self.form(name, &shapes))).collect();
+        names.sort_by_key(|(name, _)| (split_op_name(self.context.op_name(*name)), self.context.op_name(*name).len()));
+        names
     }
 
     /// Finds every attribute and type that has to be written.
@@ -194,9 +198,14 @@ impl<'m> Writer<'m> {
             placement.attributes.into_iter().for_each(|attributes| self.entries.count(attributes, count));
             placement.properties.iter().try_for_each(|stored| self.stored_properties(stored))?;
         }
-        let mut next = 0;
+        let (mut next, mut last_dialect) = (0, (&b"builtin"[..], self.dialects.index(b"builtin")));
         while let Some(&node) = self.entries.counted.get(next) {
             self.entry(node)?;
+            let (class, dialect) = sections::group_of(self.context, node);
+            if dialect != last_dialect.0 {
+                last_dialect = (dialect, self.dialects.index(dialect));
+            }
+            self.entries.set_group(node, class, last_dialect.1);
             self.out.tail.clear();
             next += 1;
         }

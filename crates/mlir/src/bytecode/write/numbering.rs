@@ -1,5 +1,6 @@
 //! The tables that the rest of a file refers to by index.
 
+use crate::dialect::Class;
 use crate::model::{Node, Str};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
@@ -38,9 +39,21 @@ impl<T: Clone + Eq + Hash> Numbered<T> {
     }
 }
 
+/// The index in the file of each attribute and type.
+pub(super) struct Indices(Vec<u32>);
+
+impl Indices {
+    #[inline]
+    pub fn index(&self, node: impl Into<Node>) -> usize {
+        self.0[node.into().index()] as usize
+    }
+}
+
 /// The attributes and types to write: nodes of the context, and after those the writer's own dictionaries.
 pub(super) struct EntryTable {
     counts: Vec<u32>,
+    /// The table that each is in, and the index of its dialect.
+    groups: Vec<(Class, u32)>,
     indices: Vec<u32>,
     /// In the order in which they were first counted.
     pub counted: Vec<Node>,
@@ -49,7 +62,13 @@ pub(super) struct EntryTable {
 
 impl EntryTable {
     pub fn new(nodes: usize) -> Self {
-        Self { counts: vec![0; nodes], indices: Vec::new(), counted: Vec::new(), own_dictionaries: Vec::new() }
+        Self {
+            counts: vec![0; nodes],
+            groups: Vec::new(),
+            indices: Vec::new(),
+            counted: Vec::new(),
+            own_dictionaries: Vec::new(),
+        }
     }
 
     pub fn add_dictionary(&mut self, entries: Vec<(Str, Node)>) -> Node {
@@ -69,24 +88,39 @@ impl EntryTable {
         *count = count.saturating_add(times);
     }
 
-    /// Gives indices to the `pinned` nodes, and then to the others that `belongs` picks, and lists them all.
+    pub fn set_group(&mut self, node: Node, class: Class, dialect: usize) {
+        self.groups.resize(self.counts.len(), (Class::Attr, 0));
+        self.groups[node.index()] = (class, dialect as u32);
+    }
+
+    pub fn dialect(&self, node: Node) -> usize {
+        self.groups[node.index()].1 as usize
+    }
+
+    /// Gives indices to the `pinned` nodes, and then to the others of a `class`, and lists them all.
     ///
     /// The most used get the shortest indices. Among indices of one length, each dialect's stand together.
-    pub fn assign(
-        &mut self,
-        pinned: Vec<Node>,
-        belongs: impl Fn(Node) -> bool,
-        mut dialect: impl FnMut(Node) -> usize,
-    ) -> Vec<Node> {
+    pub fn assign(&mut self, pinned: Vec<Node>, class: Class) -> Vec<Node> {
         self.indices.resize(self.counts.len(), u32::MAX);
         (0..pinned.len()).rev().for_each(|index| self.indices[pinned[index].index()] = index as u32);
+        let others = self
+            .counted
+            .iter()
+            .filter(|node| self.groups[node.index()].0 == class && self.indices[node.index()] == u32::MAX);
+        // Rough counts do as well as exact ones, and few distinct keys sort quickly.
+        let mut others: Vec<_> =
+            others.map(|&node| (self.counts[node.index()].ilog2(), self.groups[node.index()].1, node)).collect();
+        others.sort_by_key(|other| Reverse(other.0));
         let (first, mut nodes) = (pinned.len(), pinned);
-        nodes.extend(self.counted.iter().filter(|&&node| self.indices[node.index()] == u32::MAX && belongs(node)));
-        nodes[first..].sort_by_key(|node| Reverse(self.counts[node.index()]));
-        let ends = [0, 1 << 6, 1 << 7, 1 << 14, usize::MAX].map(|end| end.clamp(first, nodes.len()));
-        ends.array_windows().for_each(|&[start, end]| nodes[start..end].sort_by_cached_key(|&node| dialect(node)));
+        let ends = [0, 1 << 6, 1 << 7, 1 << 14, usize::MAX].map(|end| end.saturating_sub(first).min(others.len()));
+        ends.array_windows().for_each(|&[start, end]| others[start..end].sort_by_key(|other| other.1));
+        nodes.extend(others.iter().map(|other| other.2));
         (first..nodes.len()).for_each(|index| self.indices[nodes[index].index()] = index as u32);
         nodes
+    }
+
+    pub fn indices(&self) -> Indices {
+        Indices(self.indices.clone())
     }
 
     pub fn is_assigned(&self) -> bool {

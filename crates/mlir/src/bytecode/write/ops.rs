@@ -1,7 +1,7 @@
 //! The IR section.
 
 use super::census::Census;
-use super::numbering::EntryTable;
+use super::numbering::Indices;
 use super::output::Put;
 use crate::bytecode::{Section, has, version};
 use crate::model::{Attr, Block, Ir, Op, Region, Step, UseOrder, Value};
@@ -28,14 +28,14 @@ struct Open {
 struct OpWriter<'a> {
     ir: &'a Ir,
     version: u8,
-    entries: &'a EntryTable,
+    entries: &'a Indices,
     out: Vec<u8>,
     value_indices: Vec<u32>,
     values_in_scope: u32,
     open: Vec<Open>,
 }
 
-pub(super) fn section(ir: &Ir, version: u8, entries: &EntryTable, census: &Census, shapes: &[ShapeIndices]) -> Vec<u8> {
+pub(super) fn section(ir: &Ir, version: u8, entries: &Indices, census: &Census, shapes: &[ShapeIndices]) -> Vec<u8> {
     const BYTES_PER_OP: usize = 16;
     let (out, value_indices) = (Vec::with_capacity(BYTES_PER_OP * census.op_shapes.len()), vec![0; ir.values.len()]);
     let mut writer = OpWriter { ir, version, entries, out, value_indices, values_in_scope: 0, open: Vec::new() };

@@ -32,18 +32,16 @@ pub(super) trait Put {
 }
 
 impl Put for Vec<u8> {
-    #[inline]
+    #[inline(always)]
     fn varint(&mut self, value: u64) {
-        if value < 0x80 {
-            return self.push((value << 1 | 1) as u8);
-        }
-        let length = value.ilog2() as usize / 7 + 1;
-        if length > 8 {
+        if value >> 56 != 0 {
             self.push(0);
             return self.extend_from_slice(&value.to_le_bytes());
         }
-        let end = self.len() + length;
-        self.extend_from_slice(&((value << 1 | 1) << (length - 1)).to_le_bytes());
+        // With no branch on the length, which is hard to predict.
+        let more = ((value | 1).ilog2() / 7) as usize;
+        let end = self.len() + more + 1;
+        self.extend_from_slice(&((value << 1 | 1) << more).to_le_bytes());
         self.truncate(end);
     }
 }

@@ -5,8 +5,9 @@ use super::output::Put;
 use super::{Writer, Written, unwritable};
 use crate::bytecode::version;
 use crate::dialect::{Native, OpLayout, Segments, split_op_name};
-use crate::model::{Attr, AttrKind, Context, Node, OpName, Scalar};
+use crate::model::{Attr, AttrKind, Context, Node, OpName, Scalar, Str};
 use crate::text::lexer::quoted;
+use smallvec::SmallVec;
 use std::sync::Arc;
 
 /// How all the operations of one name store their properties.
@@ -21,7 +22,8 @@ pub(super) enum Form {
 
 /// An entry of the properties section.
 pub(super) enum Stored {
-    Layout(Arc<OpLayout>, Attr),
+    /// The value of each stored attribute, then of each other property, and then of the segment sizes.
+    Layout(Arc<OpLayout>, Vec<Option<Attr>>),
     Attribute(Attr),
     Opaque(Attr),
 }
@@ -126,21 +128,37 @@ impl Writer<'_> {
                 ));
             }
         };
-        let complete =
-            layout.filter(|layout| has_section && !layout.is_empty() && self.has_required(layout, properties));
-        let mut plain = Vec::new();
-        for &(key, value) in context.dictionary(properties) {
+        let (mut values, mut plain) = (Vec::new(), Vec::new());
+        let entries = context
+            .dictionary(properties)
+            .iter()
+            .map(|&(key, value)| (key, value, layout.and_then(|layout| self.slot(shape.name, layout, key))));
+        let entries: SmallVec<[_; 16]> = entries.collect();
+        if let Some(layout) = layout.filter(|_| has_section) {
+            values = vec![
+                None;
+                layout.stored_attrs(self.version).len()
+                    + layout.natives.len()
+                    + layout.stored_segments(self.version).len()
+            ];
+            entries
+                .iter()
+                .filter_map(|&(_, value, slot)| Some((slot?, value)))
+                .for_each(|(slot, value)| values[slot] = Some(value));
+        }
+        let complete = layout.filter(|layout| !values.is_empty() && self.has_required(layout, properties, &values));
+        for (key, value, slot) in entries {
             let name = context.bytes(key);
-            match layout.and_then(|layout| layout.native(name)) {
-                Some(kind) if !native_fits(context, kind, value) => {
+            let native = layout.zip(slot).and_then(|(layout, slot)| {
+                layout.natives.get(slot.checked_sub(layout.stored_attrs(self.version).len())?)
+            });
+            match native {
+                Some((_, kind)) if !native_fits(context, kind, value) => {
                     return Err(refuse(format!("has a value of the wrong kind for {}", quoted(name))));
                 }
                 Some(_) if complete.is_some() || is_zero(context, value) => {}
                 Some(_) if has_section => {
-                    return Err(refuse(format!(
-                        "lacks a property that it needs, so {} cannot be stored",
-                        quoted(name)
-                    )));
+                    return Err(refuse(format!("lacks a property that it needs, so {} cannot be stored", quoted(name))));
                 }
                 Some(_) => {
                     return Err(refuse(format!(
@@ -149,14 +167,14 @@ impl Writer<'_> {
                         version::PROPERTIES
                     )));
                 }
-                None if complete.is_some_and(|layout| layout.has_inherent(name)) => {}
+                None if complete.is_some() && slot.is_some() => {}
                 None if context.lookup(shape.attributes, name).is_some() => {
                     return Err(refuse(format!("has both a property and an attribute called {}", quoted(name))));
                 }
                 None => plain.push((key, Node::from(value))),
             }
         }
-        let properties = complete.map(|layout| Stored::Layout(layout.clone(), properties));
+        let properties = complete.map(|layout| Stored::Layout(layout.clone(), values));
         if plain.is_empty() {
             return Ok(Placement { attributes, properties });
         }
@@ -170,39 +188,44 @@ impl Writer<'_> {
         Ok(Placement { attributes: Some(self.entries.add_dictionary(plain)), properties })
     }
 
-    fn has_required(&self, layout: &OpLayout, properties: Attr) -> bool {
-        let value = |name: &str| self.context.lookup(properties, name);
+    /// The position of the property `key` among the values of a [`Stored::Layout`].
+    fn slot(&mut self, name: OpName, layout: &OpLayout, key: Str) -> Option<usize> {
+        *self.property_slots.entry((name, key)).or_insert_with(|| {
+            let attrs = layout.stored_attrs(self.version).iter().map(|slot| &*slot.name);
+            let segments = layout.stored_segments(self.version).iter().map(|segments| segments.name);
+            let mut names = attrs.chain(layout.natives.iter().map(|native| &*native.0)).chain(segments);
+            names.position(|known| known.as_bytes() == self.context.bytes(key))
+        })
+    }
+
+    fn has_required(&self, layout: &OpLayout, properties: Attr, values: &[Option<Attr>]) -> bool {
         let has_sizes = |&segments: &Segments| {
-            value(segments.name).is_some_and(|sizes| segment_sizes(self.context, segments, sizes).is_some())
+            self.context
+                .lookup(properties, segments.name)
+                .is_some_and(|sizes| segment_sizes(self.context, segments, sizes).is_some())
         };
-        layout.attrs.iter().all(|slot| slot.optional || value(&slot.name).is_some())
-            && layout.segments.iter().all(has_sizes)
+        let mut attrs = layout.stored_attrs(self.version).iter().zip(values);
+        attrs.all(|(slot, value)| slot.optional || value.is_some()) && layout.segments.iter().all(has_sizes)
     }
 
     pub(super) fn stored_properties(&mut self, stored: &Stored) -> Written<()> {
-        let context = self.context;
-        let (layout, properties) = match *stored {
+        let (layout, mut values) = match *stored {
             Stored::Attribute(attr) => {
                 self.refer(attr);
                 return Ok(());
             }
             Stored::Opaque(attr) => return self.entry(attr.into()).map(drop),
-            Stored::Layout(ref layout, properties) => (layout, properties),
+            Stored::Layout(ref layout, ref values) => (layout, values.iter().copied()),
         };
-        for (name, optional) in layout.stored_attrs(self.version) {
-            match context.lookup(properties, name) {
-                Some(value) if !optional => self.refer(value),
+        for (slot, value) in layout.stored_attrs(self.version).iter().zip(&mut values) {
+            match value {
+                Some(value) if !slot.optional => self.refer(value),
                 value => self.refer_if_present(value),
             }
         }
-        for (name, kind) in &layout.natives {
-            self.native(kind, context.lookup(properties, &**name));
-        }
-        for &segments in layout.stored_segments(self.version) {
-            let sizes = context
-                .lookup(properties, segments.name)
-                .and_then(|sizes| segment_sizes(context, segments, sizes))
-                .unwrap_or_default();
+        layout.natives.iter().zip(&mut values).for_each(|((_, kind), value)| self.native(kind, value));
+        for (&segments, sizes) in layout.stored_segments(self.version).iter().zip(values) {
+            let sizes = sizes.and_then(|sizes| segment_sizes(self.context, segments, sizes)).unwrap_or_default();
             self.out.tail.flagged(sizes.len(), false);
             sizes.iter().for_each(|&size| self.out.tail.varint(u32::from_le_bytes(size).into()));
         }

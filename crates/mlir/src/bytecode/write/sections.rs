@@ -4,22 +4,15 @@ use super::output::{Bytecode, Put};
 use super::properties::Form;
 use super::{Writer, Written, unwritable};
 use crate::bytecode::{PROPERTY_NOTE, Section, resource_kind, version};
-use crate::dialect::split_op_name;
-use crate::model::{AttrKind, Context, Entry, Node, OpName, Resource, ResourceValue, Str, TypeKind};
+use crate::dialect::{Class, split_op_name};
+use crate::model::{Context, Entry, Node, OpName, Resource, ResourceValue, Str};
 use rustc_hash::FxHashMap;
 
-/// The dialect that an entry is listed under.
-pub(super) fn dialect_of(context: &Context, node: Node) -> &[u8] {
-    match context.entries().get(node.index()) {
-        Some(Entry::Attr(AttrKind::Encoded(encoded)) | Entry::Type(TypeKind::Encoded(encoded))) => {
-            encoded.encoding.dialect.as_bytes()
-        }
-        Some(Entry::Attr(AttrKind::Text(text)) | Entry::Type(TypeKind::Text(text))) => context.bytes(text.dialect),
-        Some(Entry::Attr(AttrKind::Opaque(opaque)) | Entry::Type(TypeKind::Opaque(opaque))) => {
-            context.bytes(opaque.dialect)
-        }
-        _ => b"builtin",
-    }
+/// The table that an entry is in, and the dialect that it is listed under.
+pub(super) fn group_of(context: &Context, node: Node) -> (Class, &[u8]) {
+    let entry = context.entries().get(node.index());
+    let class = if let Some(Entry::Type(_)) = entry { Class::Type } else { Class::Attr };
+    (class, entry.and_then(|entry| entry.dialect(context)).unwrap_or(b"builtin"))
 }
 
 /// The two sections of resources, and the alignment that the second needs.
@@ -32,14 +25,13 @@ pub(super) struct Resources {
 impl<'m> Writer<'m> {
     /// The offsets and the contents of the attributes and types.
     pub(super) fn entry_sections(&mut self, attrs: &[Node], types: &[Node]) -> Written<(Vec<u8>, Bytecode)> {
-        let (context, mut offsets) = (self.context, Vec::new());
+        let mut offsets = Vec::new();
         offsets.count(attrs.len());
         offsets.count(types.len());
-        for group in [attrs, types]
-            .into_iter()
-            .flat_map(|nodes| nodes.chunk_by(|&a, &b| dialect_of(context, a) == dialect_of(context, b)))
-        {
-            offsets.count(self.dialects.index(dialect_of(context, group[0])));
+        let same_dialect = |&a: &Node, &b: &Node| self.entries.dialect(a) == self.entries.dialect(b);
+        let groups: Vec<_> = attrs.chunk_by(same_dialect).chain(types.chunk_by(same_dialect)).collect();
+        for group in groups {
+            offsets.count(self.entries.dialect(group[0]));
             offsets.count(group.len());
             for &node in group {
                 let (start, is_binary) = (self.out.size(), self.entry(node)?);

@@ -6,6 +6,8 @@ use crate::text::SHARED_DISTINCT_IDS;
 use crate::text::lexer::{Literal, Notation, Parsed, quoted};
 use irloom_base::Diagnostic;
 use num_bigint::BigInt;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 
 /// The value that `literal` gives to a `scalar`.
 pub(super) fn number(literal: Literal<'_>, scalar: Scalar) -> Parsed<Number> {
@@ -144,21 +146,36 @@ impl AttrParser<'_, '_> {
 
     pub(super) fn dictionary(&mut self) -> Parsed<Attr> {
         self.lex.expect(b'{')?;
-        let mut entries = self.list(b'}', |parser| {
-            let start = parser.lex.start();
-            let name = parser.lex.word_or_string("the name of an attribute")?;
-            if name.is_empty() {
-                return Err(parser.lex.error(start, "syntax", "the name of an attribute cannot be empty"));
-            }
-            let name = parser.context.add_string(name);
-            Ok((name, start, if parser.lex.eat(b'=') { parser.attribute()? } else { Attr::UNIT }))
-        })?;
+        let mut entries = self.list(b'}', Self::dictionary_entry)?;
         entries.sort_by_key(|entry| self.context.bytes(entry.0));
         if let Some([_, (name, start, _)]) = entries.array_windows().find(|[first, second]| first.0 == second.0) {
             let message = format!("this dictionary has {} already", quoted(self.context.bytes(*name)));
             return Err(Diagnostic::error("duplicate-key", message).at(irloom_base::Span::at(*start as u32)).into());
         }
-        Ok(self.context.add_attr(AttrKind::Dictionary(entries.iter().map(|&(name, _, value)| (name, value)).collect())))
+        Ok(self.context.add_sorted_dictionary(entries.iter().map(|&(name, _, value)| (name, value)).collect()))
+    }
+
+    /// Reads `name = value`, and gives its offset between the two.
+    fn dictionary_entry(&mut self) -> Parsed<(Str, usize, Attr)> {
+        let (start, rest) = (self.lex.start(), self.lex.rest());
+        let slot =
+            FxBuildHasher.hash_one(rest.first_chunk::<32>()) as usize & self.memory.entries.len().wrapping_sub(1);
+        if let Some(&(text @ [_, ..], name, value)) = self.memory.entries.get(slot)
+            && let Some([b',' | b'}', ..]) = rest.strip_prefix(text)
+        {
+            self.lex.pos += text.len();
+            return Ok((name, start, value));
+        }
+        let name = self.lex.word_or_string("the name of an attribute")?;
+        if name.is_empty() {
+            return Err(self.lex.error(start, "syntax", "the name of an attribute cannot be empty"));
+        }
+        let (name, value) =
+            (self.context.add_string(name), if self.lex.eat(b'=') { self.attribute()? } else { Attr::UNIT });
+        if let Some(entry) = self.memory.entries.get_mut(slot) {
+            *entry = (&rest[..self.lex.pos - start], name, value);
+        }
+        Ok((name, start, value))
     }
 
     pub(super) fn symbol_name(&mut self) -> Parsed<Str> {

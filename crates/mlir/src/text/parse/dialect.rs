@@ -10,7 +10,9 @@ use std::sync::Arc;
 impl AttrParser<'_, '_> {
     pub(super) fn dialect_attribute(&mut self) -> Parsed<Attr> {
         let Symbol::Attr(attr) = self.dialect_symbol(Class::Attr)? else { unreachable!("`#` starts an attribute") };
-        let (AttrKind::Text(text), b':') = (self.context.attr(attr), self.lex.peek()) else { return Ok(attr) };
+        let Some(AttrKind::Text(text)) = (self.lex.peek() == b':').then(|| self.context.attr(attr)) else {
+            return Ok(attr);
+        };
         let mut text = text.clone();
         let typing =
             self.optional_type()?.map(|ty| [TextPiece::Raw(self.context.add_string(" : ")), TextPiece::Type(ty)]);
@@ -30,7 +32,7 @@ impl AttrParser<'_, '_> {
             let refuse = || {
                 self.lex.error(start, "undefined-alias", format!("the alias {} is not defined above", quoted(alias)))
             };
-            return self.aliases.get(alias).copied().ok_or_else(refuse);
+            return self.aliases.get(alias).ok_or_else(refuse);
         }
         if full_name == OPAQUE_NAME.as_bytes() {
             let error = self.lex.error(start, "opaque-value", "an opaque value cannot be read back from text");
@@ -162,7 +164,7 @@ impl AttrParser<'_, '_> {
         {
             let mut ahead = self.lex;
             let name = ahead.name_after_sigil()?;
-            let is_alias = ahead.byte() != b'<' && self.aliases.contains_key(&rest[..=name.len()]);
+            let is_alias = ahead.byte() != b'<' && self.aliases.get(&rest[..=name.len()]).is_some();
             if !(is_alias || known_dialect) {
                 return Ok(None);
             }

@@ -2,7 +2,7 @@
 
 use super::dense::decode_hex;
 use super::operation::{Caches, OpParser};
-use super::{AttrParser, Memory, Symbol};
+use super::{Aliases, AttrParser, Memory, Symbol};
 use crate::ReadOptions;
 use crate::dialect::{DEFAULT_PRODUCER, STABLEHLO_PRODUCER};
 use crate::model::{Attr, Blob, Ir, Module, NewOp, Origin, Resource, ResourceValue, Str};
@@ -11,6 +11,9 @@ use bytes::Bytes;
 use irloom_base::{BYTE_ORDER_MARK, Diagnostic, Report, limits};
 use rustc_hash::FxHashSet;
 use std::sync::{Arc, Mutex};
+
+/// As in files with debug info, which have the most.
+const BYTES_PER_ATTRIBUTE: usize = 512;
 
 /// Reads the generic text form. It does not [`verify`](crate::verify()).
 ///
@@ -33,8 +36,9 @@ pub fn parse_recovering(text: &[u8], options: &ReadOptions) -> (Module, Report) 
         return (module, Diagnostic::error("encoding", "the text is in UTF-16").with_help("save it as UTF-8").into());
     }
     let lex = Lexer { text, pos: if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 } };
-    let (shared, mut caches) = (Mutex::new((&mut module.context, Memory::default())), Caches::default());
-    let mut parser = OpParser::new(lex, &mut module.ir, &shared, Arc::default(), &mut caches);
+    module.context.reserve(text.len() / BYTES_PER_ATTRIBUTE);
+    let (shared, mut caches) = (Mutex::new((&mut module.context, Memory::for_file(text))), Caches::default());
+    let mut parser = OpParser::new(lex, &mut module.ir, &shared, Arc::new(Aliases::for_text(text)), &mut caches);
     parser.file(&mut module.resources);
     let mut report = Report::from(parser.errors);
     report.sort();
@@ -103,7 +107,7 @@ impl OpParser<'_, '_, '_> {
                 "the name of an alias has no `.`: such names are the dialects'",
             ));
         }
-        if self.aliases.contains_key(alias) {
+        if self.aliases.get(alias).is_some() {
             return Err(self.lex.error(start, "redefinition", format!("the alias {} is defined twice", quoted(alias))));
         }
         let value = self.lex.expect(b'=').and_then(|()| {

@@ -60,7 +60,7 @@ impl OpParser<'_, '_, '_> {
             let alias = &self.lex.text[late.alias.range()];
             if alias != last.0 {
                 match self.aliases.get(alias) {
-                    Some(&Symbol::Attr(attr)) if context.may_be_location(attr) => last = (alias, attr),
+                    Some(Symbol::Attr(attr)) if context.may_be_location(attr) => last = (alias, attr),
                     found => {
                         let (code, fault) =
                             found.map_or(("undefined-alias", "not defined"), |_| ("not-a-location", "no location"));

@@ -1,6 +1,7 @@
 //! Text to a module.
 
 mod affine;
+mod aliases;
 mod attribute;
 mod dense;
 mod dialect;
@@ -21,13 +22,12 @@ pub(crate) use types::scalar_type;
 
 use super::lexer::{Lexer, Parsed};
 use crate::dialect::Class;
-use crate::model::{Attr, Context, TextPiece, Type};
+use crate::model::{Attr, Context, Str, TextPiece, Type};
+use aliases::Aliases;
 use bytes::Bytes;
 use irloom_base::{Diagnostic, descend, limits};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-/// The aliases defined so far, each under its name with the `#` or `!`.
-type Aliases<'t> = FxHashMap<&'t [u8], Symbol>;
+use smallvec::SmallVec;
 
 /// An attribute or a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +47,10 @@ impl From<Symbol> for TextPiece {
 
 /// What one parse keeps from one attribute to the next.
 #[derive(Default)]
-struct Memory {
+struct Memory<'t> {
+    /// Entries of dictionaries by their text, each at a slot that its first bytes give. Operations that differ in
+    /// one property share all the others. It has no slots unless the text is a whole file.
+    entries: Vec<(&'t [u8], Str, Attr)>,
     /// The long blobs, which the context does not compare.
     blobs: FxHashSet<Bytes>,
     /// What was read at each offset within the dialect attribute at hand, and where it ended. Such an attribute
@@ -55,19 +58,26 @@ struct Memory {
     dialect_symbols: FxHashMap<usize, (Parsed<Symbol>, usize)>,
 }
 
+impl Memory<'_> {
+    fn for_file(text: &[u8]) -> Self {
+        let slots = (text.len() >> 10).clamp(16, 4096).next_power_of_two();
+        Self { entries: vec![(&[][..], Str::EMPTY, Attr::UNIT); slots], ..Self::default() }
+    }
+}
+
 /// Reads attributes, types and locations.
 struct AttrParser<'a, 't> {
     lex: Lexer<'t>,
     context: &'a mut Context,
     aliases: &'a Aliases<'t>,
-    memory: &'a mut Memory,
+    memory: &'a mut Memory<'t>,
     depth: u32,
     /// The index of the bytecode entry that the text is, if it is one.
     entry: Option<usize>,
 }
 
 impl<'a, 't> AttrParser<'a, 't> {
-    fn new(lex: Lexer<'t>, context: &'a mut Context, aliases: &'a Aliases<'t>, memory: &'a mut Memory) -> Self {
+    fn new(lex: Lexer<'t>, context: &'a mut Context, aliases: &'a Aliases<'t>, memory: &'a mut Memory<'t>) -> Self {
         Self { lex, context, aliases, memory, depth: 0, entry: None }
     }
 
@@ -84,13 +94,13 @@ impl<'a, 't> AttrParser<'a, 't> {
 
     /// Reads items with commas between, up to `close`.
     fn list<T>(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Box<[T]>> {
-        let mut items = Vec::new();
+        let mut items = SmallVec::<[T; 16]>::new();
         let mut more = !self.lex.eat(close);
         while more {
             items.push(item(self)?);
             more = self.lex.more(close)?;
         }
-        Ok(items.into())
+        Ok(items.drain(..).collect())
     }
 
     /// Reads `<`, something, and `>`.

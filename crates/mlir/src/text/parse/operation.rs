@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use std::sync::{Arc, Mutex};
 
 /// What all the threads of one parse use in turn.
-pub(super) type Shared<'m> = Mutex<(&'m mut Context, Memory)>;
+pub(super) type Shared<'m, 't> = Mutex<(&'m mut Context, Memory<'t>)>;
 
 /// All that follows an operation's operands, successors and regions, but for its location.
 #[derive(Clone, Copy)]
@@ -38,7 +38,7 @@ pub(super) struct Caches<'t> {
 pub(super) struct OpParser<'a, 'm, 't> {
     pub lex: Lexer<'t>,
     pub ir: &'a mut Ir,
-    pub shared: &'a Shared<'m>,
+    pub shared: &'a Shared<'m, 't>,
     pub aliases: Arc<Aliases<'t>>,
     pub caches: &'a mut Caches<'t>,
     /// The results and operands of the operations that are being read, innermost last.
@@ -60,7 +60,7 @@ impl<'a, 'm, 't> OpParser<'a, 'm, 't> {
     pub fn new(
         lex: Lexer<'t>,
         ir: &'a mut Ir,
-        shared: &'a Shared<'m>,
+        shared: &'a Shared<'m, 't>,
         aliases: Arc<Aliases<'t>>,
         caches: &'a mut Caches<'t>,
     ) -> Self {

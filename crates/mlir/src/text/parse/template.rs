@@ -6,12 +6,44 @@ use super::attribute::number;
 use super::{AttrParser, Symbol};
 use crate::dialect::{Class, Dialect, Encoding, Enumeration, Piece, Style, Wire};
 use crate::model::{AttrKind, Field, FloatKind, Number, Scalar};
-use crate::text::lexer::{Parsed, in_word, starts_word};
+use crate::text::lexer::{Lexer, Parsed, in_word, starts_word};
+use smallvec::{SmallVec, smallvec};
 use std::sync::Arc;
 
 struct Row<'r> {
     dialect: &'r Arc<Dialect>,
     encoding: &'r Encoding,
+}
+
+/// Steps over `text`, with any blanks between its words and marks.
+fn eat_literal(lex: &mut Lexer<'_>, text: &[u8]) -> bool {
+    let mut within_word = false;
+    for &byte in text {
+        if within_word && !in_word(byte) && starts_word(lex.byte()) {
+            return false;
+        }
+        if byte != b' ' && (if within_word && in_word(byte) { lex.byte() } else { lex.peek() }) != byte {
+            return false;
+        }
+        lex.pos += usize::from(byte != b' ');
+        within_word = in_word(byte);
+    }
+    !(within_word && starts_word(lex.byte()))
+}
+
+/// Takes back what a branch that did not fit has read.
+fn forget(pieces: &[Piece], fields: &mut [Option<Field>]) {
+    for piece in pieces {
+        match piece {
+            Piece::Field(index) => fields[*index] = None,
+            Piece::Choice { field, first, second, .. } => {
+                fields[*field] = None;
+                forget(first, fields);
+                forget(second, fields);
+            }
+            Piece::Literal(_) | Piece::Comma => {}
+        }
+    }
 }
 
 impl AttrParser<'_, '_> {
@@ -20,35 +52,38 @@ impl AttrParser<'_, '_> {
     }
 
     pub(super) fn fields(&mut self, dialect: &Arc<Dialect>, encoding: &Encoding) -> Parsed<Box<[Field]>> {
-        let mut fields = vec![None; encoding.fields.len()];
+        let mut fields: SmallVec<[_; 20]> = smallvec![None; encoding.fields.len()];
         self.template(&Row { dialect, encoding }, &encoding.template, &mut fields)?;
-        let complete =
-            fields.into_iter().zip(&encoding.fields).map(|(field, spec)| field.or_else(|| spec.wire.omitted()));
-        complete.collect::<Option<_>>().map_or_else(|| self.misfit(), Ok)
+        let mut complete = Vec::with_capacity(fields.len());
+        complete.extend(
+            fields.drain(..).zip(&encoding.fields).map_while(|(field, spec)| field.or_else(|| spec.wire.omitted())),
+        );
+        if complete.len() == encoding.fields.len() { Ok(complete.into()) } else { self.misfit() }
     }
 
     fn template(&mut self, row: &Row<'_>, pieces: &[Piece], fields: &mut [Option<Field>]) -> Parsed<()> {
         for piece in pieces {
             match *piece {
-                Piece::Literal(ref text) => self.literal_text(text.as_bytes())?,
+                Piece::Literal(ref text) if eat_literal(&mut self.lex, text.as_bytes()) => {}
+                Piece::Literal(_) => return self.misfit(),
                 Piece::Comma => _ = self.lex.eat(b','),
                 Piece::Field(index) => {
                     let spec = &row.encoding.fields[index];
                     fields[index] = Some(self.field(row, &spec.wire, &spec.style)?);
                 }
                 Piece::Choice { field, negated, ref first, ref second } => {
-                    let mut tried = fields.to_vec();
-                    let taken = self.attempt(|parser| {
-                        parser.template(row, first, &mut tried)?;
-                        if matches!(&tried[field], Some(Field::List(items)) if items.is_empty()) {
+                    let read = |parser: &mut Self| {
+                        parser.template(row, first, fields)?;
+                        if matches!(&fields[field], Some(Field::List(items)) if items.is_empty()) {
                             parser.misfit()
                         } else {
                             Ok(())
                         }
-                    })?;
-                    match taken {
-                        Some(()) => fields.clone_from_slice(&tried),
-                        None => self.template(row, second, fields)?,
+                    };
+                    let taken = if self.may_start(first) { self.attempt(read)? } else { None };
+                    if taken.is_none() {
+                        forget(first, fields);
+                        self.template(row, second, fields)?;
                     }
                     if matches!(row.encoding.fields[field].wire, Wire::Bool | Wire::Unsigned) {
                         fields[field].get_or_insert(Field::Integer((taken.is_some() != negated).into()));
@@ -59,17 +94,17 @@ impl AttrParser<'_, '_> {
         Ok(())
     }
 
-    /// Steps over `text`, with any blanks between its words and marks.
-    fn literal_text(&mut self, text: &[u8]) -> Parsed<()> {
-        for token in text.chunk_by(|&a, &b| in_word(a) && in_word(b)).filter(|token| *token != b" ") {
-            self.lex.peek();
-            match self.lex.rest().strip_prefix(token) {
-                Some([next, ..]) if in_word(token[0]) && starts_word(*next) => return self.misfit(),
-                Some(_) => self.lex.pos += token.len(),
-                None => return self.misfit(),
+    /// Whether the first literal of `pieces` is next. Most optional parts are absent, and this finds that cheaply.
+    fn may_start(&self, pieces: &[Piece]) -> bool {
+        let mut ahead = self.lex;
+        match pieces {
+            [Piece::Comma, Piece::Literal(text), ..] => {
+                ahead.eat(b',');
+                eat_literal(&mut ahead, text.as_bytes())
             }
+            [Piece::Literal(text), ..] => eat_literal(&mut ahead, text.as_bytes()),
+            _ => true,
         }
-        Ok(())
     }
 
     fn field(&mut self, row: &Row<'_>, wire: &Wire, style: &Style) -> Parsed<Field> {

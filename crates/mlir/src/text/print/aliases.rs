@@ -1,8 +1,9 @@
 //! Choosing the aliases, with the names and in the order that MLIR gives them.
 
+use super::Measures;
 use crate::model::{Attr, AttrKind, Context, Entry, Module, Node, Op, Step, TypeKind};
 use irloom_base::Emit;
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 /// A tuple with more types than this gets an alias.
 const LONGEST_PLAIN_TUPLE: usize = 16;
@@ -65,13 +66,13 @@ impl<'a> Usage<'a> {
             .for_each(|value| self.visit(ir.value_type(value).into(), Use::Early));
         let dictionaries = [ir.properties(op).unwrap_or(Attr::EMPTY_DICTIONARY), ir.attributes(op)];
         if dictionaries.iter().any(|&dictionary| self.uses[Node::from(dictionary).index()] < Use::Early) {
-            let mut entries = dictionaries.map(|dictionary| self.context.dictionary(dictionary)).concat();
-            entries.sort_by_key(|entry| self.context.bytes(entry.0));
-            entries
-                .iter()
-                .map(|entry| entry.1)
-                .chain(dictionaries)
-                .for_each(|attr| self.visit(attr.into(), Use::Early));
+            // MLIR meets the entries of both in the order of their names.
+            if !dictionaries.contains(&Attr::EMPTY_DICTIONARY) {
+                let mut entries = dictionaries.map(|dictionary| self.context.dictionary(dictionary)).concat();
+                entries.sort_by_key(|entry| self.context.bytes(entry.0));
+                entries.iter().for_each(|entry| self.visit(entry.1.into(), Use::Early));
+            }
+            dictionaries.into_iter().for_each(|dictionary| self.visit(dictionary.into(), Use::Early));
         }
     }
 
@@ -93,14 +94,18 @@ impl<'a> Usage<'a> {
             self.nodes.extend((before == Use::None).then_some(node));
             let (entry, first) = (self.context.entry(node), self.stack.len());
             if entry.takes_aliases() {
-                entry.for_each_part(self.context, &mut |part| self.stack.push(part));
+                entry.for_each_part(self.context, &mut |part| {
+                    if self.uses[part.index()] < how {
+                        self.stack.push(part);
+                    }
+                });
                 self.stack[first..].reverse();
             }
         }
     }
 }
 
-fn alias_stem<'a>(context: &'a Context, entry: &'a Entry) -> Option<&'a [u8]> {
+pub(super) fn alias_stem<'a>(context: &'a Context, entry: &'a Entry) -> Option<&'a [u8]> {
     match entry {
         Entry::Attr(AttrKind::Location(_)) => Some(b"loc"),
         Entry::Attr(AttrKind::AffineMap(_)) => Some(b"map"),
@@ -129,34 +134,30 @@ pub(super) struct Aliases<'a> {
 }
 
 impl<'a> Aliases<'a> {
-    pub fn choose(usage: &Usage<'a>) -> Self {
+    pub fn choose(usage: &Usage<'a>, measures: &Measures) -> Self {
         let context = usage.context;
         let mut aliases = Self { names: vec![(0, 0); usage.uses.len()], ..Self::default() };
-        // An alias is defined after those that it refers to, which have a lower height.
-        let (mut heights, mut stem_numbers) = (vec![0u32; usage.uses.len()], FxHashMap::default());
-        for (index, entry) in context.entries().iter().enumerate().filter(|&(index, _)| usage.uses[index] != Use::None)
-        {
-            let mut below = 0;
-            if entry.takes_aliases() {
-                entry.for_each_part(context, &mut |part| below = below.max(heights[part.index()]));
-            }
-            let stem = alias_stem(context, entry).map(|stem| (stem, matches!(entry, Entry::Type(_))));
-            heights[index] = below + u32::from(below > 0 || stem.is_some());
-            if let Some(stem) = stem {
-                aliases.names[index].0 = *stem_numbers.entry(stem).or_insert_with(|| {
-                    aliases.stems.push(stem);
-                    aliases.stems.len() as u32
-                });
+        for (node, entry) in (0..).map(Node).zip(context.entries()) {
+            if usage.uses[node.index()] != Use::None && measures.get(node).has_alias {
+                let stem = (alias_stem(context, entry).unwrap_or_default(), matches!(entry, Entry::Type(_)));
+                let known = aliases.stems.iter().position(|other| *other == stem).unwrap_or(aliases.stems.len());
+                aliases.stems.extend((known == aliases.stems.len()).then_some(stem));
+                aliases.names[node.index()].0 = known as u32 + 1;
             }
         }
-        let mut nodes: Vec<_> = usage.nodes.iter().copied().filter(|&node| aliases.has(node)).collect();
-        let mut sorted_stems = aliases.stems.clone();
-        sorted_stems.sort_by_key(|&(stem, is_type)| (!is_type, stem));
-        let ranks: Vec<_> =
-            aliases.stems.iter().map(|stem| sorted_stems.iter().position(|other| other == stem)).collect();
-        nodes.sort_by_key(|node| (heights[node.index()], ranks[aliases.names[node.index()].0 as usize - 1]));
+        let order = |&(stem, is_type): &(&'a [u8], bool)| (!is_type, stem);
+        let rank = |stem| aliases.stems.iter().filter(|other| order(other) < order(stem)).count() as u32;
+        let ranks: Vec<_> = aliases.stems.iter().map(rank).collect();
+        // An alias is defined after those that it refers to, which have a lower height.
+        let mut groups: BTreeMap<_, Vec<Node>> = BTreeMap::new();
+        for &node in usage.nodes.iter().filter(|&&node| aliases.has(node)) {
+            groups
+                .entry((measures.get(node).height, ranks[aliases.names[node.index()].0 as usize - 1]))
+                .or_default()
+                .push(node);
+        }
         let mut counts = vec![0; aliases.stems.len() + 1];
-        for node in nodes {
+        for node in groups.into_values().flatten() {
             let (stem, number) = &mut aliases.names[node.index()];
             *number = counts[*stem as usize];
             counts[*stem as usize] += 1;

@@ -2,6 +2,7 @@
 //!
 //! A few bytes of bytecode, or a few aliases, can describe more text than any machine holds.
 
+use super::aliases::alias_stem;
 use crate::model::{AttrKind, Context, Entry, Node, TypeKind};
 use irloom_base::{Diagnostic, limits};
 use rustc_hash::FxHashMap;
@@ -16,115 +17,132 @@ const GROWTH: u64 = 1 << 28;
 const DEEPEST: u32 = 2 * limits::NESTING;
 
 #[derive(Clone, Copy, Default)]
-struct Extent {
-    bytes: u64,
-    depth: u32,
+pub(crate) struct Extent {
+    /// The length in units of [`OVERHEAD`] bytes.
+    length: u32,
+    depth: u16,
+    /// Whether the text shows a `distinct` attribute.
+    pub has_distinct: bool,
 }
 
 impl Extent {
-    fn of(context: &Context, entry: &Entry, part_extent: impl Fn(Node) -> Self) -> Self {
-        let mut whole = Self { bytes: own_bytes(entry), depth: 0 };
-        entry.for_each_part(context, &mut |part| {
-            let part = part_extent(part);
-            whole = Self { bytes: whole.bytes.saturating_add(part.bytes), depth: whole.depth.max(part.depth + 1) };
-        });
-        whole
-    }
-}
+    const ALIAS: Self = Self { length: 1, depth: 0, has_distinct: false };
 
-fn own_bytes(entry: &Entry) -> u64 {
-    let data = match entry {
-        Entry::Attr(AttrKind::String(bytes)) => bytes.len(),
-        Entry::Attr(AttrKind::Dense { data, .. } | AttrKind::DenseArray { data, .. }) => 2 * data.len(),
-        Entry::Attr(AttrKind::Opaque(opaque)) | Entry::Type(TypeKind::Opaque(opaque)) => 2 * opaque.data.len(),
-        Entry::Attr(AttrKind::AffineMap(map)) => 4 * map.exprs.steps.len(),
-        Entry::Type(kind) => kind.shaped().map_or(0, |(shape, _)| 2 * shape.len()),
-        Entry::Attr(_) => 0,
-    };
-    OVERHEAD + data as u64
-}
-
-enum Table {
-    All(Vec<Extent>),
-    Some(FxHashMap<Node, Extent>),
-}
-
-pub(crate) struct Extents {
-    table: Table,
-    most_bytes: u64,
-}
-
-impl Extents {
-    /// The extents of everything, written out in full.
-    pub fn in_full(context: &Context) -> Self {
-        Self::of_all(context, |table, _, part| table[part.index()])
+    /// The extent of an entry without its parts.
+    fn own(entry: &Entry) -> Self {
+        let data = match entry {
+            Entry::Attr(AttrKind::String(bytes)) => bytes.len(),
+            Entry::Attr(AttrKind::Dense { data, .. } | AttrKind::DenseArray { data, .. }) => 2 * data.len(),
+            Entry::Attr(AttrKind::Opaque(opaque)) | Entry::Type(TypeKind::Opaque(opaque)) => 2 * opaque.data.len(),
+            Entry::Attr(AttrKind::AffineMap(map)) => 4 * map.exprs.steps.len(),
+            Entry::Type(kind) => kind.shaped().map_or(0, |(shape, _)| 2 * shape.len()),
+            Entry::Attr(_) => 0,
+        };
+        let length = u32::try_from(1 + data as u64 / OVERHEAD).unwrap_or(u32::MAX);
+        Self { length, depth: 0, has_distinct: matches!(entry, Entry::Attr(AttrKind::Distinct { .. })) }
     }
 
-    /// The extents of everything, where `has_alias` says which parts of a whole are printed by name.
-    pub fn with_aliases(&self, context: &Context, has_alias: impl Fn(Node) -> bool) -> Self {
-        Self::of_all(context, |table, whole, part| match () {
-            () if !whole.takes_aliases() => self.extent(part),
-            () if has_alias(part) => Extent { bytes: OVERHEAD, depth: 0 },
-            () => table[part.index()],
-        })
+    #[inline]
+    fn add(&mut self, part: Self) {
+        self.length = self.length.saturating_add(part.length);
+        self.depth = self.depth.max(part.depth.saturating_add(1));
+        self.has_distinct |= part.has_distinct;
     }
 
-    fn of_all(context: &Context, part_extent: impl Fn(&[Extent], &Entry, Node) -> Extent) -> Self {
-        let (mut table, mut total) = (Vec::with_capacity(context.entries().len()), 0);
-        for entry in context.entries() {
-            table.push(Extent::of(context, entry, |part| part_extent(&table, entry, part)));
-            total += own_bytes(entry);
-        }
-        Self { table: Table::All(table), most_bytes: GROWTH + 4 * total }
+    pub fn bytes(self) -> u64 {
+        u64::from(self.length) * OVERHEAD
     }
 
-    /// The extent of one node, at a cost that does not grow with the context.
-    pub fn of_one(context: &Context, root: Node) -> Self {
+    /// The extent of one node in full, at a cost that does not grow with the context.
+    pub fn of(context: &Context, root: Node) -> Result<Self, Box<Diagnostic>> {
         let (mut table, mut nodes, mut next) = (FxHashMap::default(), vec![root], 0);
         while let Some(&node) = nodes.get(next) {
             context.entry(node).for_each_part(context, &mut |part| {
-                nodes.extend(table.insert(part, Extent::default()).is_none().then_some(part))
+                nodes.extend(table.insert(part, Self::default()).is_none().then_some(part))
             });
             next += 1;
         }
         nodes.sort_unstable_by_key(|node| node.0);
+        let mut own_bytes = 0;
         for &node in &nodes {
-            table.insert(node, Extent::of(context, context.entry(node), |part| table[&part]));
+            let mut whole = Self::own(context.entry(node));
+            own_bytes += whole.bytes();
+            context.entry(node).for_each_part(context, &mut |part| whole.add(table[&part]));
+            table.insert(node, whole);
         }
-        let total: u64 = nodes.iter().map(|&node| own_bytes(context.entry(node))).sum();
-        Self { table: Table::Some(table), most_bytes: GROWTH + 4 * total }
+        table[&root].check(own_bytes).map(|()| table[&root])
     }
 
-    fn extent(&self, node: Node) -> Extent {
-        match &self.table {
-            Table::All(table) => table[node.index()],
-            Table::Some(table) => table[&node],
-        }
-    }
-
-    pub fn bytes(&self, node: Node) -> u64 {
-        self.extent(node).bytes
-    }
-
-    pub fn fits(&self, node: Node) -> bool {
-        let extent = self.extent(node);
-        extent.bytes <= self.most_bytes && extent.depth <= DEEPEST
-    }
-
-    pub fn check(&self, node: Node) -> Result<(), Box<Diagnostic>> {
-        match self.extent(node) {
-            _ if self.fits(node) => Ok(()),
-            Extent { depth: ..=DEEPEST, .. } => Err(Diagnostic::error(
-                "too-large",
-                "an attribute or type repeats its parts so often that its text would be over 256 MiB",
-            )
-            .into()),
-            _ => Err(Diagnostic::error(
+    /// Refuses a text that is out of proportion to the `own_bytes` of all that there is.
+    #[inline]
+    fn check(self, own_bytes: u64) -> Result<(), Box<Diagnostic>> {
+        if u32::from(self.depth) > DEEPEST {
+            Err(Diagnostic::error(
                 "nesting",
                 format!("an attribute or type is nested more than {} deep", limits::NESTING),
             )
-            .into()),
+            .into())
+        } else if self.bytes() > GROWTH + 4 * own_bytes {
+            Err(Diagnostic::error(
+                "too-large",
+                "an attribute or type repeats its parts so often that its text would be over 256 MiB",
+            )
+            .into())
+        } else {
+            Ok(())
         }
+    }
+}
+
+/// What one pass over a context finds of each node.
+#[derive(Clone, Copy)]
+pub(crate) struct Measure {
+    /// With no aliases at all.
+    in_full: Extent,
+    /// With aliases for its parts, if they were asked for.
+    pub spelled_out: Extent,
+    /// 0 if neither it nor a part has an alias, and otherwise more than that of any part.
+    pub height: u32,
+    pub has_alias: bool,
+}
+
+pub(crate) struct Measures {
+    nodes: Vec<Measure>,
+    own_bytes: u64,
+}
+
+impl Measures {
+    pub fn of(context: &Context, aliases: bool) -> Self {
+        let (mut nodes, mut own_bytes) = (Vec::<Measure>::with_capacity(context.entries().len()), 0);
+        for entry in context.entries() {
+            let (own, takes_aliases) = (Extent::own(entry), entry.takes_aliases());
+            let has_alias = aliases && alias_stem(context, entry).is_some();
+            let mut whole = Measure { in_full: own, spelled_out: own, height: 0, has_alias };
+            entry.for_each_part(context, &mut |part| {
+                let part = &nodes[part.index()];
+                whole.in_full.add(part.in_full);
+                if takes_aliases {
+                    whole.spelled_out.add(if part.has_alias { Extent::ALIAS } else { part.spelled_out });
+                    whole.height = whole.height.max(part.height);
+                } else {
+                    whole.spelled_out.add(part.in_full);
+                }
+            });
+            whole.height += u32::from(whole.height > 0 || has_alias);
+            own_bytes += own.bytes();
+            nodes.push(whole);
+        }
+        Self { nodes, own_bytes }
+    }
+
+    #[inline]
+    pub fn get(&self, node: Node) -> Measure {
+        self.nodes[node.index()]
+    }
+
+    #[inline]
+    pub fn check(&self, node: Node) -> Result<(), Box<Diagnostic>> {
+        self.get(node).spelled_out.check(self.own_bytes)
     }
 }
 

@@ -3,9 +3,10 @@
 use super::aliases::{Aliases, Usage};
 use super::names::Names;
 use super::operation::{Cache, OpPrinter};
-use super::{AttrPrinter, DistinctIds, Extents, put_hex_bytes, put_string, put_word_or_string};
+use super::{AttrPrinter, DistinctIds, Measures, put_hex_bytes, put_string, put_word_or_string};
 use crate::model::{Module, Node, Op, Resource, ResourceValue, Step};
 use irloom_base::{Diagnostic, Emit, parallel};
+use rustc_hash::FxHashSet;
 use std::io::{self, Write};
 
 const STEPS_PER_PIECE: usize = 2048;
@@ -52,21 +53,13 @@ impl<'a> Printer<'a> {
     /// If the text of an attribute would be too long or too deep, or some regions are not loaded.
     pub fn new(module: &'a Module, options: PrintOptions) -> Result<Self, Box<Diagnostic>> {
         module.require_loaded()?;
-        let choose_aliases = || {
-            let usage = Usage::of(module, options.locations);
-            let aliases = if options.aliases { Aliases::choose(&usage) } else { Aliases::default() };
-            let mut extents = Extents::in_full(&module.context);
-            if !usage.nodes.iter().all(|&node| extents.fits(node)) {
-                extents = extents.with_aliases(&module.context, |node| aliases.has(node));
-            }
-            usage.nodes.iter().try_for_each(|&node| extents.check(node)).map(|()| aliases)
-        };
-        let (aliases, (names, cuts)) = module.join(choose_aliases, || (Names::new(&module.ir), cut(module)));
-        let mut printer =
-            Self { module, options, names, aliases: aliases?, distinct_ids: DistinctIds::default(), cuts };
-        if (0..module.context.entries().len() as u32).any(|index| module.context.is_distinct(Node(index))) {
-            printer.distinct_ids = printer.number_distinct_ids();
-        }
+        let (usage, measures) =
+            module.join(|| Usage::of(module, options.locations), || Measures::of(&module.context, options.aliases));
+        usage.nodes.iter().try_for_each(|&node| measures.check(node))?;
+        let (aliases, (names, cuts)) =
+            module.join(|| Aliases::choose(&usage, &measures), || (Names::new(&module.ir), cut(module)));
+        let mut printer = Self { module, options, names, aliases, distinct_ids: DistinctIds::default(), cuts };
+        printer.distinct_ids = printer.number_distinct_ids(&usage, &measures);
         Ok(printer)
     }
 
@@ -75,18 +68,20 @@ impl<'a> Printer<'a> {
     }
 
     /// Numbers the `distinct` attributes in the order in which the text shows them.
-    fn number_distinct_ids(&self) -> DistinctIds {
+    fn number_distinct_ids(&self, usage: &Usage<'_>, measures: &Measures) -> DistinctIds {
         let (context, ir) = (&self.module.context, &self.module.ir);
-        let (mut ids, mut seen, mut stack) = (DistinctIds::default(), vec![false; context.entries().len()], Vec::new());
+        let has_distinct = |node: Node| measures.get(node).spelled_out.has_distinct;
+        let (mut ids, mut seen, mut stack) = (DistinctIds::default(), FxHashSet::default(), Vec::new());
         let mut visit = |root: Node| {
-            stack.push(root);
+            stack.extend(has_distinct(root).then_some(root));
             while let Some(node) = stack.pop() {
-                if !std::mem::replace(&mut seen[node.index()], true) {
+                if seen.insert(node) {
                     if context.is_distinct(node) {
                         ids.insert(node, ids.len() as u64);
                     }
-                    let first = stack.len();
-                    context.entry(node).for_each_part(context, &mut |part| stack.push(part));
+                    let (entry, first) = (context.entry(node), stack.len());
+                    let is_shown = |part| !entry.takes_aliases() || has_distinct(part) && !self.aliases.has(part);
+                    entry.for_each_part(context, &mut |part| stack.extend(is_shown(part).then_some(part)));
                     stack[first..].reverse();
                 }
             }
@@ -94,7 +89,10 @@ impl<'a> Printer<'a> {
         let shown_location =
             |location: Node| Some(location).filter(|&location| self.options.locations && !self.aliases.has(location));
         self.aliases.early.iter().copied().for_each(&mut visit);
-        for step in ir.walk() {
+        // In debug info each `distinct` lies right within something that has an alias, and no operation shows one.
+        let in_operations =
+            usage.nodes.iter().any(|&node| has_distinct(node) && !self.aliases.has(node) && !context.is_distinct(node));
+        for step in ir.walk().take_while(|_| in_operations) {
             if let Step::Op(op) = step {
                 ir.properties(op).into_iter().for_each(|properties| visit(properties.into()));
             }
@@ -116,7 +114,7 @@ impl<'a> Printer<'a> {
                 Step::Region(_) | Step::EndRegion(_) => {}
             }
         }
-        self.aliases.late.iter().copied().for_each(&mut visit);
+        self.aliases.late.iter().chain(&usage.nodes).copied().for_each(&mut visit);
         ids
     }
 

@@ -11,12 +11,13 @@ mod operation;
 mod template;
 mod types;
 
-pub(crate) use extent::Extents;
+pub(crate) use extent::Measures;
 pub use file::{PrintOptions, Printer};
 
 use super::lexer::{is_word, quoted};
 use crate::model::{Attr, AttrKind, Context, Entry, Node, Type};
 use aliases::Aliases;
+use extent::Extent;
 use irloom_base::{Diagnostic, Emit, descend};
 use rustc_hash::FxHashMap;
 
@@ -25,7 +26,7 @@ pub(crate) type DistinctIds = FxHashMap<Node, u64>;
 
 /// Prints attributes, types and locations.
 ///
-/// It recurses, and repeats what is shared. Check the [`Extents`] first.
+/// It recurses, and repeats what is shared. Check the [`Measures`] first.
 pub(crate) struct AttrPrinter<'a> {
     context: &'a Context,
     aliases: Option<&'a Aliases<'a>>,
@@ -86,19 +87,28 @@ impl<'a> AttrPrinter<'a> {
 }
 
 fn put_string(out: &mut Vec<u8>, bytes: &[u8]) {
+    let needs_escape = |byte: u8| (byte.wrapping_sub(b' ') >= 0x7F - b' ') | (byte == b'"') | (byte == b'\\');
     out.push(b'"');
-    for run in bytes.split_inclusive(|byte| matches!(byte, ..b' ' | b'"' | b'\\' | 0x7F..)) {
-        match run {
-            [plain @ .., b'\\'] => out.extend(plain.iter().chain(b"\\\\")),
-            [plain @ .., last @ (..b' ' | b'"' | 0x7F..)] => {
-                out.extend_from_slice(plain);
-                out.push(b'\\');
-                out.put_upper_hex((*last).into(), 2);
+    for chunk in bytes.chunks(32) {
+        // Free of branches, so that it is vectorised.
+        if !chunk.iter().fold(false, |any, &byte| any | needs_escape(byte)) {
+            out.extend_from_slice(chunk);
+            continue;
+        }
+        for &byte in chunk {
+            match byte {
+                b'\\' => out.put(r"\\"),
+                _ if needs_escape(byte) => out.extend_from_slice(&[b'\\', hex_digit(byte >> 4), hex_digit(byte & 15)]),
+                _ => out.push(byte),
             }
-            plain => out.extend_from_slice(plain),
         }
     }
     out.push(b'"');
+}
+
+#[inline]
+fn hex_digit(nibble: u8) -> u8 {
+    nibble + if nibble > 9 { b'A' - 10 } else { b'0' }
 }
 
 fn put_word_or_string(out: &mut Vec<u8>, bytes: &[u8]) {
@@ -106,18 +116,16 @@ fn put_word_or_string(out: &mut Vec<u8>, bytes: &[u8]) {
 }
 
 fn put_hex_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
-    // Free of branches, so that it is vectorised.
-    let digit = |nibble: u8| nibble + b'0' + u8::from(nibble > 9) * 7;
     let start = out.len();
     out.resize(start + 2 * bytes.len(), 0);
     for (pair, byte) in out[start..].as_chunks_mut::<2>().0.iter_mut().zip(bytes) {
-        *pair = [digit(byte >> 4), digit(byte & 15)];
+        *pair = [hex_digit(byte >> 4), hex_digit(byte & 15)];
     }
 }
 
 impl Context {
     fn text_of(&self, node: Node) -> Result<String, Box<Diagnostic>> {
-        Extents::of_one(self, node).check(node)?;
+        Extent::of(self, node)?;
         let mut out = Vec::new();
         AttrPrinter::new(self, &DistinctIds::default(), &mut out).node(node);
         Ok(String::from_utf8_lossy(&out).into_owned())
@@ -142,7 +150,7 @@ impl Context {
     /// A type to quote in a message.
     pub(crate) fn brief_type(&self, ty: Type) -> String {
         const LONGEST: u64 = 1 << 14;
-        let short = Extents::of_one(self, ty.into()).bytes(ty.into()) < LONGEST;
+        let short = Extent::of(self, ty.into()).is_ok_and(|extent| extent.bytes() < LONGEST);
         short
             .then(|| self.type_text(ty).ok())
             .flatten()

@@ -45,8 +45,13 @@ impl AttrPrinter<'_> {
                 Piece::Comma => self.put(", "),
                 Piece::Field(index) => self.whole_field(encoded, index),
                 Piece::Choice { field, negated, ref first, ref second } => {
-                    let (value, omitted) = (encoded.fields.get(field), encoded.encoding.fields[field].wire.omitted());
-                    let is_set = value != omitted.as_ref() && !items(value).is_empty();
+                    let is_set = match encoded.fields.get(field) {
+                        Some(Field::Integer(0)) => {
+                            encoded.encoding.fields[field].wire.omitted() != Some(Field::Integer(0))
+                        }
+                        None | Some(Field::Absent) => false,
+                        value => !items(value).is_empty(),
+                    };
                     self.template(encoded, if is_set != negated { first } else { second });
                 }
             }
@@ -129,13 +134,15 @@ impl AttrPrinter<'_> {
     }
 
     fn member(&mut self, names: &Enumeration, value: i64) {
+        if let Some((name, _)) = names.members.iter().find(|member| member.1 == value) {
+            return put_word_or_string(self.out, name.as_bytes());
+        }
         // A member that is a set of others stands for them, so the widest go first.
-        let mut candidates: Vec<_> =
-            names.members.iter().filter(|member| names.flags && member.1 != 0 || member.1 == value).collect();
+        let mut candidates: Vec<_> = names.members.iter().filter(|member| names.flags && member.1 != 0).collect();
         candidates.sort_by_key(|member| std::cmp::Reverse(member.1.count_ones()));
         let (mut rest, mut chosen) = (value, Vec::new());
         for (name, bits) in candidates {
-            if rest & bits == *bits && (rest != 0 || chosen.is_empty()) {
+            if rest & bits == *bits {
                 chosen.push(&**name);
                 rest &= !bits;
             }
