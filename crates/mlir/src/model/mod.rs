@@ -23,6 +23,7 @@ pub use float::FloatKind;
 pub use integer::Integer;
 pub use ir::{Argument, Block, Ir, Op, Owner, Region, UseOrder, Value};
 pub(crate) use ir::{OpData, Run, Shift, ValueData};
+pub(crate) use parallel::lock_soon;
 pub use types::{DYNAMIC, Signedness, TypeKind};
 pub use walk::{Step, Walk};
 

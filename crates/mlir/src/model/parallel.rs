@@ -3,7 +3,14 @@
 use super::{Ir, Module, Shift};
 use irloom_base::parallel::{self, lock};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Locks the context. It is held for microseconds at a time, which is less than a sleep costs.
+pub(crate) fn lock_soon<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    const TRIES: usize = 200;
+    let attempt = |_| mutex.try_lock().inspect_err(|_| (0..8).for_each(|_| std::hint::spin_loop())).ok();
+    (0..TRIES).find_map(attempt).unwrap_or_else(|| lock(mutex))
+}
 
 impl Ir {
     /// Runs `build` on each item in parallel, and says with each result how far the ids in it have moved.

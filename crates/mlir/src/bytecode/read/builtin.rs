@@ -1,11 +1,11 @@
 //! Builtin attributes and types. `None` is for a code, or a type of number, that a later release has added.
 
 use super::cursor::Decoded;
-use super::entries::EntryReader;
+use super::entries::{EntryReader, Kind};
 use crate::bytecode::{FLOATS, attr_code, counts_scalable_dimensions, type_code};
 use crate::model::{
-    Attr, AttrKind, Context, DYNAMIC, Elements, FileRange, FloatKind, Location, Scalar, Signedness, Str, Type,
-    TypeKind, pack_bits,
+    Attr, AttrKind, DYNAMIC, Elements, FileRange, FloatKind, Location, Scalar, Signedness, Str, Type, TypeKind,
+    pack_bits,
 };
 
 impl EntryReader<'_> {
@@ -21,11 +21,8 @@ impl EntryReader<'_> {
             TYPED_STRING => AttrKind::TypedString(self.string()?, self.ty()?),
             FLAT_SYMBOL_REF => AttrKind::SymbolRef { root: self.string_attr()?, nested: Box::default() },
             SYMBOL_REF => {
-                let is_flat = |context: &Context, attr| matches!(context.attr(attr), AttrKind::SymbolRef { nested, .. } if nested.is_empty());
-                AttrKind::SymbolRef {
-                    root: self.string_attr()?,
-                    nested: self.list(|reader| reader.attr_that(is_flat, "the name of a symbol"))?,
-                }
+                let nested = |reader: &mut Self| reader.attr_of(Kind::FlatSymbol, "the name of a symbol");
+                AttrKind::SymbolRef { root: self.string_attr()?, nested: self.list(nested)? }
             }
             TYPE => AttrKind::Type(self.ty()?),
             UNIT => AttrKind::Unit,
@@ -69,8 +66,7 @@ impl EntryReader<'_> {
     }
 
     fn string_attr(&mut self) -> Decoded<Str> {
-        let attr = self.attr_that(|context, attr| context.as_string(attr).is_some(), "a string")?;
-        Ok(self.context.as_string(attr).unwrap_or(Str::EMPTY))
+        self.attr_of(Kind::String, "a string").map(|attr| Str::from_u32(attr.as_u32()))
     }
 
     fn dictionary(&mut self) -> Decoded<AttrKind> {
@@ -85,7 +81,7 @@ impl EntryReader<'_> {
     }
 
     fn location_attr(&mut self) -> Decoded<Attr> {
-        self.attr_that(Context::may_be_location, "a location")
+        self.attr_of(Kind::Location, "a location")
     }
 
     fn location(&mut self, code: u64) -> Decoded<Option<Location>> {

@@ -8,7 +8,8 @@ use super::sections::File;
 use crate::bytecode::Section;
 use crate::dialect::{Class, Dialect};
 use crate::model::{Attr, AttrKind, Context, DialectText, Entry, Opaque, Str, TextPiece, Type, TypeKind};
-use crate::text::parse::{Symbol, parse_symbol};
+use crate::text::parse::{Memory, Symbol, parse_symbol};
+use cranelift_entity::packed_option::PackedOption;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -39,7 +40,41 @@ enum State {
     Unread,
     /// It waits for the entries that it refers to.
     Waiting,
-    Read(Symbol),
+    Attr(Attr, Kind),
+    Type(Type),
+}
+
+/// What an attribute can serve as. It is kept here because looking it up in the context would miss the cache.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    String,
+    Location,
+    FlatSymbol,
+    Other,
+}
+
+impl State {
+    fn of(symbol: Symbol, context: &Context) -> Self {
+        let attr = match symbol {
+            Symbol::Attr(attr) => attr,
+            Symbol::Type(ty) => return Self::Type(ty),
+        };
+        let kind = match context.attr(attr) {
+            AttrKind::String(_) => Kind::String,
+            AttrKind::SymbolRef { nested, .. } if nested.is_empty() => Kind::FlatSymbol,
+            _ if context.may_be_location(attr) => Kind::Location,
+            _ => Kind::Other,
+        };
+        Self::Attr(attr, kind)
+    }
+}
+
+/// The attributes and types of a file, in its order.
+pub(super) struct Entries {
+    pub attrs: Vec<Attr>,
+    /// The attributes again, but only those that can be locations.
+    pub locations: Vec<PackedOption<Attr>>,
+    pub types: Vec<Type>,
 }
 
 /// Reads one entry.
@@ -61,14 +96,17 @@ impl EntryReader<'_> {
         !self.missing.is_empty()
     }
 
-    pub fn attr_at(&mut self, index: u64) -> Decoded<Attr> {
-        if let State::Read(Symbol::Attr(attr)) =
-            self.cursor.item(&self.states[..self.attr_count], index, "attribute")?
-        {
-            return Ok(*attr);
+    #[inline]
+    fn attr_and_kind(&mut self, index: u64) -> Decoded<Option<(Attr, Kind)>> {
+        if let State::Attr(attr, kind) = *self.cursor.item(&self.states[..self.attr_count], index, "attribute")? {
+            return Ok(Some((attr, kind)));
         }
         self.missing.push(index as usize);
-        Ok(Attr::UNIT)
+        Ok(None)
+    }
+
+    pub fn attr_at(&mut self, index: u64) -> Decoded<Attr> {
+        Ok(self.attr_and_kind(index)?.map_or(Str::EMPTY.into(), |found| found.0))
     }
 
     pub fn attr(&mut self) -> Decoded<Attr> {
@@ -77,18 +115,17 @@ impl EntryReader<'_> {
     }
 
     /// Reads a reference to an attribute that has to be of some kind.
-    pub fn attr_that(&mut self, is_right: impl Fn(&Context, Attr) -> bool, what: &str) -> Decoded<Attr> {
-        let attr = self.attr()?;
-        if self.is_incomplete() || is_right(self.context, attr) {
-            Ok(attr)
-        } else {
-            Err(self.cursor.damage(format!("expected {what}")))
+    pub fn attr_of(&mut self, wanted: Kind, what: &str) -> Decoded<Attr> {
+        let index = self.cursor.varint()?;
+        match self.attr_and_kind(index)? {
+            Some((_, kind)) if kind != wanted => Err(self.cursor.damage(format!("expected {what}"))),
+            found => Ok(found.map_or(Str::EMPTY.into(), |found| found.0)),
         }
     }
 
     pub fn ty(&mut self) -> Decoded<Type> {
         let index = self.cursor.varint()?;
-        if let State::Read(Symbol::Type(ty)) = self.cursor.item(&self.states[self.attr_count..], index, "type")? {
+        if let State::Type(ty) = self.cursor.item(&self.states[self.attr_count..], index, "type")? {
             return Ok(*ty);
         }
         self.missing.push(self.attr_count + index as usize);
@@ -159,11 +196,20 @@ fn add(context: &mut Context, entry: Entry) -> Symbol {
     }
 }
 
-fn text_entry(context: &mut Context, cursor: Cursor<'_>, dialect: Str, class: Class, index: usize) -> Decoded<Symbol> {
-    let text = cursor.data[cursor.pos..].strip_suffix(b"\0").filter(|text| !text.is_empty() && !text.contains(&0));
+fn text_entry<'a>(
+    context: &mut Context,
+    memory: &mut Memory<'a>,
+    cursor: Cursor<'a>,
+    dialect: Str,
+    class: Class,
+    index: usize,
+) -> Decoded<Symbol> {
+    let text = cursor.data[cursor.pos..]
+        .strip_suffix(b"\0")
+        .filter(|text| !text.is_empty() && memchr::memchr(0, text).is_none());
     let text = text
         .ok_or_else(|| cursor.damage(format!("the text of this {} does not end in its one zero byte", class.noun())))?;
-    parse_symbol(context, class, text, Some(index)).or_else(|error| {
+    parse_symbol(context, memory, class, text, Some(index)).or_else(|error| {
         if error.code == "nesting" {
             return Err(cursor.damage(error.message));
         }
@@ -181,7 +227,7 @@ fn text_entry(context: &mut Context, cursor: Cursor<'_>, dialect: Str, class: Cl
     })
 }
 
-pub(super) fn read(context: &mut Context, known: &Known<'_>) -> Decoded<(Vec<Attr>, Vec<Type>)> {
+pub(super) fn read(context: &mut Context, known: &Known<'_>) -> Decoded<Entries> {
     let (places, attr_count) = places(known)?;
     context.reserve(places.len());
     let owner = |&name: &Str| {
@@ -190,17 +236,18 @@ pub(super) fn read(context: &mut Context, known: &Known<'_>) -> Decoded<(Vec<Att
     };
     let owners: Vec<_> = known.dialects.iter().map(owner).collect();
     let (mut states, mut missing) = (vec![State::Unread; places.len()], Vec::new());
-    let mut stack: Vec<usize> = (0..places.len()).collect();
-    while let Some(&index) = stack.last() {
-        if let State::Read(_) = states[index] {
-            stack.pop();
+    let mut memory =
+        Memory::for_input(places.iter().filter(|place| place.is_text).map(|place| place.bytes.len()).sum());
+    let (mut stack, mut unvisited) = (Vec::new(), 0..places.len());
+    while let Some(index) = stack.pop().or_else(|| unvisited.next()) {
+        if let State::Attr(..) | State::Type(_) = states[index] {
             continue;
         }
         let (place, class) = (&places[index], if index < attr_count { Class::Attr } else { Class::Type });
         let (cursor, owner) =
             (known.file.cursor(Section::Entries, place.bytes.clone()), &owners[place.dialect as usize]);
         if place.is_text {
-            states[index] = State::Read(text_entry(context, cursor, owner.name, class, index)?);
+            states[index] = State::of(text_entry(context, &mut memory, cursor, owner.name, class, index)?, context);
             continue;
         }
         states[index] = State::Waiting;
@@ -216,6 +263,7 @@ pub(super) fn read(context: &mut Context, known: &Known<'_>) -> Decoded<(Vec<Att
             };
         }
         if !missing.is_empty() {
+            stack.push(index);
             stack.append(&mut missing);
             continue;
         }
@@ -227,15 +275,19 @@ pub(super) fn read(context: &mut Context, known: &Known<'_>) -> Decoded<(Vec<Att
                 Entry::Type(TypeKind::Opaque(opaque))
             }
         });
-        states[index] = State::Read(add(context, entry));
+        states[index] = State::of(add(context, entry), context);
     }
-    let (mut attrs, mut types) = (Vec::with_capacity(attr_count), Vec::new());
+    let mut entries =
+        Entries { attrs: Vec::with_capacity(attr_count), locations: Vec::with_capacity(attr_count), types: Vec::new() };
     for state in states {
         match state {
-            State::Read(Symbol::Attr(attr)) => attrs.push(attr),
-            State::Read(Symbol::Type(ty)) => types.push(ty),
+            State::Attr(attr, kind) => {
+                entries.attrs.push(attr);
+                entries.locations.push((kind == Kind::Location).then_some(attr).into());
+            }
+            State::Type(ty) => entries.types.push(ty),
             State::Unread | State::Waiting => unreachable!("every entry was on the stack"),
         }
     }
-    Ok((attrs, types))
+    Ok(entries)
 }

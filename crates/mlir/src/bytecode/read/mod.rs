@@ -178,7 +178,7 @@ fn index(file: File, module: &mut Module) -> Decoded<Indexed> {
         dialects: &dialects.names,
         resource_handles: &resource_handles,
     };
-    let (attrs, types) = entries::read(context, &known)?;
+    let entries::Entries { attrs, locations, types } = entries::read(context, &known)?;
     module.origin = Origin::Bytecode(Box::new(BytecodeOrigin {
         version: file.version,
         sections: file.section_lengths(),
@@ -190,7 +190,7 @@ fn index(file: File, module: &mut Module) -> Decoded<Indexed> {
     }));
     let later_parts = [(version::USE_ORDERS, has::USE_ORDERS), (version::PROPERTIES, has::PROPERTIES)];
     Ok(Indexed {
-        locations: attrs.iter().map(|&attr| context.may_be_location(attr).then_some(attr).into()).collect(),
+        locations,
         properties: file.properties()?,
         noted_properties: noted_properties(context, &strings),
         module_name: context.add_op_name("builtin.module"),

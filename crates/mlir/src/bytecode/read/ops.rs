@@ -5,11 +5,10 @@ use super::{Indexed, properties};
 use crate::bytecode::{Section, has, version};
 use crate::model::{
     Argument, Attr, AttrKind, Block, Context, Ir, Op, OpData, OpName, Owner, Region, Run, Type, UseOrder, Value,
-    ValueData,
+    ValueData, lock_soon,
 };
 use cranelift_entity::EntityRef;
 use irloom_base::limits;
-use irloom_base::parallel::lock;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -307,7 +306,7 @@ impl<'a, 'm> OpReader<'a, 'm> {
 
     #[inline(never)]
     fn dictionaries(&mut self, key: (OpName, u64, u64)) -> Decoded<(Attr, Option<Attr>)> {
-        let (name, indexed, context) = (key.0, self.indexed, &mut **lock(self.context));
+        let (name, indexed, context) = (key.0, self.indexed, &mut **lock_soon(self.context));
         let attributes = key
             .1
             .checked_sub(1)

@@ -7,7 +7,7 @@ use super::{Writer, Written, unwritable};
 use crate::bytecode::{FLOATS, attr_code, counts_scalable_dimensions, type_code};
 use crate::dialect::Wire;
 use crate::model::{Attr, AttrKind, Encoded, Entry, Field, FileRange, Location, Node, TypeKind};
-use crate::text::print::{AttrPrinter, Measures};
+use crate::text::print::AttrPrinter;
 use std::sync::Arc;
 
 impl<'m> Writer<'m> {
@@ -76,25 +76,20 @@ impl<'m> Writer<'m> {
             self.out.tail.push(0);
             return Ok(());
         }
-        self.measures.get_or_insert_with(|| Measures::of(context, false)).check(node)?;
-        // The text names each `distinct` attribute within it by the index of an entry.
-        let mut stack = vec![node];
-        while let Some(inner) = stack.pop() {
-            match context.entry(inner) {
-                Entry::Attr(AttrKind::Opaque(_)) | Entry::Type(TypeKind::Opaque(_)) => {
-                    return Err(unwritable("an opaque value lies within an attribute or type that is stored as text"));
-                }
-                Entry::Attr(AttrKind::Distinct { .. }) => {
-                    self.entries.count(inner, 1);
-                    self.distinct_ids.insert(inner, 0);
-                }
-                _ => {}
+        let mut has_opaque = false;
+        self.extents.measure(context, node, |inner| {
+            has_opaque |= context.entry(inner).opaque().is_some();
+            // The text names each `distinct` attribute within it by the index of an entry.
+            if context.is_distinct(inner) {
+                self.entries.count(inner, 1);
+                self.distinct_ids.insert(inner, 0);
             }
-            context
-                .entry(inner)
-                .for_each_part(context, &mut |part| stack.extend(self.seen_in_text.insert(part).then_some(part)));
+        })?;
+        if has_opaque {
+            Err(unwritable("an opaque value lies within an attribute or type that is stored as text"))
+        } else {
+            Ok(())
         }
-        Ok(())
     }
 
     fn dictionary<T: Into<Node> + Copy>(&mut self, entries: &[(crate::model::Str, T)]) {

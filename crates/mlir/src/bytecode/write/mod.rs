@@ -15,14 +15,14 @@ use crate::dialect::{Class, Release, split_op_name};
 use crate::model::{Context, Module, Node, OpName, Str};
 use crate::text::SHARED_DISTINCT_IDS;
 use crate::text::lexer::quoted;
-use crate::text::print::{DistinctIds, Measures};
+use crate::text::print::{DistinctIds, Extents};
 use census::{Census, Shape};
 use irloom_base::{Diagnostic, Severity};
 use numbering::{EntryTable, Numbered};
 use ops::ShapeIndices;
 use output::Put;
 use properties::{Form, Placement};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
 type Written<T> = Result<T, Box<Diagnostic>>;
@@ -75,8 +75,7 @@ struct Writer<'m> {
     out: Bytecode,
     /// By the address of a row.
     rows_in_target: FxHashMap<usize, bool>,
-    seen_in_text: FxHashSet<Node>,
-    measures: Option<Measures>,
+    extents: Extents,
     distinct_ids: DistinctIds,
 }
 
@@ -84,7 +83,7 @@ impl<'m> Writer<'m> {
     fn new(module: &'m Module, version: u8, producer: &str) -> Self {
         let context = &module.context;
         let (strings, dialects, resource_handles, property_notes, out) = Default::default();
-        let (property_slots, rows_in_target, seen_in_text, measures, distinct_ids) = Default::default();
+        let (property_slots, rows_in_target, extents, distinct_ids) = Default::default();
         let (release, same_producer) = (context.release.for_producer(producer), producer == module.producer());
         let entries = EntryTable::new(context.entries().len());
         Self {
@@ -101,8 +100,7 @@ impl<'m> Writer<'m> {
             property_slots,
             out,
             rows_in_target,
-            seen_in_text,
-            measures,
+            extents,
             distinct_ids,
         }
     }

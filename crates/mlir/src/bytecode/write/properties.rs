@@ -158,7 +158,10 @@ impl Writer<'_> {
                 }
                 Some(_) if complete.is_some() || is_zero(context, value) => {}
                 Some(_) if has_section => {
-                    return Err(refuse(format!("lacks a property that it needs, so {} cannot be stored", quoted(name))));
+                    return Err(refuse(format!(
+                        "lacks a property that it needs, so {} cannot be stored",
+                        quoted(name)
+                    )));
                 }
                 Some(_) => {
                     return Err(refuse(format!(

@@ -6,8 +6,6 @@ use crate::text::SHARED_DISTINCT_IDS;
 use crate::text::lexer::{Literal, Notation, Parsed, quoted};
 use irloom_base::Diagnostic;
 use num_bigint::BigInt;
-use rustc_hash::FxBuildHasher;
-use std::hash::BuildHasher;
 
 /// The value that `literal` gives to a `scalar`.
 pub(super) fn number(literal: Literal<'_>, scalar: Scalar) -> Parsed<Number> {
@@ -158,12 +156,11 @@ impl AttrParser<'_, '_> {
     /// Reads `name = value`, and gives its offset between the two.
     fn dictionary_entry(&mut self) -> Parsed<(Str, usize, Attr)> {
         let (start, rest) = (self.lex.start(), self.lex.rest());
-        let slot =
-            FxBuildHasher.hash_one(rest.first_chunk::<32>()) as usize & self.memory.entries.len().wrapping_sub(1);
-        if let Some(&(text @ [_, ..], name, value)) = self.memory.entries.get(slot)
-            && let Some([b',' | b'}', ..]) = rest.strip_prefix(text)
+        let (slot, local_ids) = (self.memory.dictionary_entries.slot(rest), self.memory.local_ids);
+        if let Some(((name, value), length)) = self.memory.dictionary_entries.get(slot, rest)
+            && let Some(b',' | b'}') = rest.get(length)
         {
-            self.lex.pos += text.len();
+            self.lex.pos += length;
             return Ok((name, start, value));
         }
         let name = self.lex.word_or_string("the name of an attribute")?;
@@ -172,8 +169,8 @@ impl AttrParser<'_, '_> {
         }
         let (name, value) =
             (self.context.add_string(name), if self.lex.eat(b'=') { self.attribute()? } else { Attr::UNIT });
-        if let Some(entry) = self.memory.entries.get_mut(slot) {
-            *entry = (&rest[..self.lex.pos - start], name, value);
+        if self.memory.local_ids == local_ids {
+            self.memory.dictionary_entries.set(slot, &rest[..self.lex.pos - start], (name, value));
         }
         Ok((name, start, value))
     }
@@ -215,8 +212,12 @@ impl AttrParser<'_, '_> {
         let referenced =
             self.angled(|parser| if parser.lex.peek() == b'>' { Ok(Attr::UNIT) } else { parser.attribute() })?;
         let id = match self.entry {
-            Some(entry) => written.checked_sub(SHARED_DISTINCT_IDS).unwrap_or((entry as u64 + 1) << 32 | written),
             None => written,
+            Some(_) if written >= SHARED_DISTINCT_IDS => written - SHARED_DISTINCT_IDS,
+            Some(entry) => {
+                self.memory.local_ids += 1;
+                (entry as u64 + 1) << 32 | written
+            }
         };
         Ok(AttrKind::Distinct { id, referenced })
     }

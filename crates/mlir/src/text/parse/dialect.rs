@@ -42,11 +42,25 @@ impl AttrParser<'_, '_> {
                 .with_help("work on that file itself, or print it with a table for the dialect")
                 .into());
         }
-        if let Some((known, end)) = self.memory.dialect_symbols.get(&start) {
-            self.lex.pos = *end;
-            return known.clone();
+        let (rest, local_ids) = (&self.lex.text[start..], self.memory.local_ids);
+        let slot = self.memory.bodies.slot(rest);
+        if let Some((symbol, length)) = self.memory.bodies.get(slot, rest) {
+            self.lex.pos = start + length;
+            return Ok(symbol);
         }
+        if let Some((known, end)) = self.memory.dialect_symbols.get(&start).cloned() {
+            // It may hold a local id.
+            (self.lex.pos, self.memory.local_ids) = (end, local_ids + 1);
+            return known;
+        }
+        let has_body = self.lex.byte() == b'<';
         let symbol = self.spelled_out_symbol(class, start, full_name);
+        if let Ok(symbol) = symbol
+            && has_body
+            && self.memory.local_ids == local_ids
+        {
+            self.memory.bodies.set(slot, &rest[..self.lex.pos - start], symbol);
+        }
         if self.depth > 1 {
             self.memory.dialect_symbols.insert(start, (symbol.clone(), self.lex.pos));
         }
@@ -149,7 +163,7 @@ impl AttrParser<'_, '_> {
 
     fn raw_piece(&mut self, start: usize, end: usize) -> TextPiece {
         let text = &self.lex.text[start..end];
-        TextPiece::Raw(match text.contains(&b'\r') {
+        TextPiece::Raw(match memchr::memchr(b'\r', text).is_some() {
             true => self.context.add_string(text.iter().copied().filter(|&byte| byte != b'\r').collect::<Vec<_>>()),
             false => self.context.add_string(text),
         })

@@ -37,7 +37,7 @@ pub fn parse_recovering(text: &[u8], options: &ReadOptions) -> (Module, Report) 
     }
     let lex = Lexer { text, pos: if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 } };
     module.context.reserve(text.len() / BYTES_PER_ATTRIBUTE);
-    let (shared, mut caches) = (Mutex::new((&mut module.context, Memory::for_file(text))), Caches::default());
+    let (shared, mut caches) = (Mutex::new((&mut module.context, Memory::for_input(text.len()))), Caches::default());
     let mut parser = OpParser::new(lex, &mut module.ir, &shared, Arc::new(Aliases::for_text(text)), &mut caches);
     parser.file(&mut module.resources);
     let mut report = Report::from(parser.errors);

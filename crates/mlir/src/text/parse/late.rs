@@ -1,7 +1,7 @@
 //! The locations of operations and arguments, which alone may be aliases that are defined later.
 
-use super::Symbol;
 use super::operation::OpParser;
+use super::{Aliases, Symbol};
 use crate::model::{Attr, Op};
 use crate::text::lexer::{Parsed, quoted};
 use irloom_base::parallel::lock;
@@ -20,6 +20,7 @@ pub(super) enum Located {
 pub(super) struct LateLocation {
     pub owner: Located,
     pub alias: Span,
+    pub number: Option<u32>,
 }
 
 impl OpParser<'_, '_, '_> {
@@ -47,20 +48,21 @@ impl OpParser<'_, '_, '_> {
     #[inline]
     pub fn locate(&mut self, owner: Located, location: Result<Attr, Span>) -> Attr {
         location.unwrap_or_else(|alias| {
-            self.late_locations.push(LateLocation { owner, alias });
+            let number = Aliases::location_number(&self.lex.text[alias.range()]);
+            self.late_locations.push(LateLocation { owner, alias, number });
             Attr::UNKNOWN_LOCATION
         })
     }
 
     /// Gives every location that is an alias its value, now that all aliases are defined.
     pub fn settle_locations(&mut self) {
-        let mut last: (&[u8], _) = (&[], Attr::UNKNOWN_LOCATION);
-        let context = &lock(self.shared).0;
+        let (context, aliases) = (&lock(self.shared).0, self.aliases.clone());
+        let numbered = aliases.locations();
         for late in std::mem::take(&mut self.late_locations) {
             let alias = &self.lex.text[late.alias.range()];
-            if alias != last.0 {
-                match self.aliases.get(alias) {
-                    Some(Symbol::Attr(attr)) if context.may_be_location(attr) => last = (alias, attr),
+            let location =
+                match late.number.and_then(|number| *numbered.get(number as usize)?).or_else(|| aliases.get(alias)) {
+                    Some(Symbol::Attr(attr)) if context.may_be_location(attr) => attr,
                     found => {
                         let (code, fault) =
                             found.map_or(("undefined-alias", "not defined"), |_| ("not-a-location", "no location"));
@@ -69,11 +71,10 @@ impl OpParser<'_, '_, '_> {
                         );
                         continue;
                     }
-                }
-            }
+                };
             match late.owner {
-                Located::Op(op) => self.ir.op_mut(op).location = last.1,
-                Located::Argument(index) => self.ir.argument_pool[index as usize].location = last.1,
+                Located::Op(op) => self.ir.op_mut(op).location = location,
+                Located::Argument(index) => self.ir.argument_pool[index as usize].location = location,
             }
         }
     }

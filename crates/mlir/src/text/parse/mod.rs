@@ -9,6 +9,7 @@ mod file;
 mod late;
 mod location;
 mod operation;
+mod recall;
 mod recovery;
 mod region;
 mod scope;
@@ -26,6 +27,7 @@ use crate::model::{Attr, Context, Str, TextPiece, Type};
 use aliases::Aliases;
 use bytes::Bytes;
 use irloom_base::{Diagnostic, descend, limits};
+use recall::Recall;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -46,11 +48,13 @@ impl From<Symbol> for TextPiece {
 }
 
 /// What one parse keeps from one attribute to the next.
-#[derive(Default)]
-struct Memory<'t> {
-    /// Entries of dictionaries by their text, each at a slot that its first bytes give. Operations that differ in
-    /// one property share all the others. It has no slots unless the text is a whole file.
-    entries: Vec<(&'t [u8], Str, Attr)>,
+pub(crate) struct Memory<'t> {
+    /// Operations that differ in one property share all the others.
+    dictionary_entries: Recall<'t, (Str, Attr)>,
+    /// Without aliases, as in bytecode, a dialect's attribute is spelled out within each one that holds it.
+    bodies: Recall<'t, Symbol>,
+    /// How many `distinct` ids were read that hold only within one entry of bytecode. Text with one is not recalled.
+    local_ids: usize,
     /// The long blobs, which the context does not compare.
     blobs: FxHashSet<Bytes>,
     /// What was read at each offset within the dialect attribute at hand, and where it ended. Such an attribute
@@ -59,9 +63,15 @@ struct Memory<'t> {
 }
 
 impl Memory<'_> {
-    fn for_file(text: &[u8]) -> Self {
-        let slots = (text.len() >> 10).clamp(16, 4096).next_power_of_two();
-        Self { entries: vec![(&[][..], Str::EMPTY, Attr::UNIT); slots], ..Self::default() }
+    pub fn for_input(length: usize) -> Self {
+        let (dictionary_entries, bodies) = (Recall::for_input(length), Recall::for_input(length));
+        Self {
+            dictionary_entries,
+            bodies,
+            local_ids: 0,
+            blobs: FxHashSet::default(),
+            dialect_symbols: FxHashMap::default(),
+        }
     }
 }
 
@@ -78,6 +88,7 @@ struct AttrParser<'a, 't> {
 
 impl<'a, 't> AttrParser<'a, 't> {
     fn new(lex: Lexer<'t>, context: &'a mut Context, aliases: &'a Aliases<'t>, memory: &'a mut Memory<'t>) -> Self {
+        memory.dialect_symbols.clear();
         Self { lex, context, aliases, memory, depth: 0, entry: None }
     }
 
@@ -129,9 +140,15 @@ fn too_deep(lex: &Lexer<'_>) -> Box<Diagnostic> {
 }
 
 /// Reads a text that is just one attribute or type. `entry` is its index in a bytecode file, if it is from one.
-pub(crate) fn parse_symbol(context: &mut Context, class: Class, text: &[u8], entry: Option<usize>) -> Parsed<Symbol> {
-    let (aliases, mut memory) = Default::default();
-    let mut parser = AttrParser { entry, ..AttrParser::new(Lexer { text, pos: 0 }, context, &aliases, &mut memory) };
+pub(crate) fn parse_symbol<'t>(
+    context: &mut Context,
+    memory: &mut Memory<'t>,
+    class: Class,
+    text: &'t [u8],
+    entry: Option<usize>,
+) -> Parsed<Symbol> {
+    let aliases = Aliases::default();
+    let mut parser = AttrParser { entry, ..AttrParser::new(Lexer { text, pos: 0 }, context, &aliases, memory) };
     let symbol = match class {
         Class::Attr => Symbol::Attr(parser.attribute()?),
         Class::Type => Symbol::Type(parser.ty()?),
@@ -145,7 +162,7 @@ impl Context {
     /// # Errors
     /// The first fault, at its place in `text`.
     pub fn parse_attr(&mut self, text: &str) -> Result<Attr, Box<Diagnostic>> {
-        match parse_symbol(self, Class::Attr, text.as_bytes(), None)? {
+        match parse_symbol(self, &mut Memory::for_input(0), Class::Attr, text.as_bytes(), None)? {
             Symbol::Attr(attr) => Ok(attr),
             Symbol::Type(_) => unreachable!("an attribute was asked for"),
         }
@@ -156,7 +173,7 @@ impl Context {
     /// # Errors
     /// The first fault, at its place in `text`.
     pub fn parse_type(&mut self, text: &str) -> Result<Type, Box<Diagnostic>> {
-        match parse_symbol(self, Class::Type, text.as_bytes(), None)? {
+        match parse_symbol(self, &mut Memory::for_input(0), Class::Type, text.as_bytes(), None)? {
             Symbol::Type(ty) => Ok(ty),
             Symbol::Attr(_) => unreachable!("a type was asked for"),
         }

@@ -3,10 +3,11 @@
 use super::late::{LateLocation, Located};
 use super::scope::{Name, Scope};
 use super::{Aliases, AttrParser, Memory};
-use crate::model::{Attr, AttrKind, Block, Context, Ir, OpData, OpName, Owner, Region, Run, Type, Value, ValueData};
+use crate::model::{
+    Attr, AttrKind, Block, Context, Ir, OpData, OpName, Owner, Region, Run, Type, Value, ValueData, lock_soon,
+};
 use crate::text::lexer::{Lexer, Parsed, quoted, starts_word};
 use cranelift_entity::EntityRef;
-use irloom_base::parallel::lock;
 use irloom_base::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -71,8 +72,7 @@ impl<'a, 'm, 't> OpParser<'a, 'm, 't> {
     }
 
     pub fn with_context<T>(&mut self, read: impl FnOnce(&mut AttrParser<'_, 't>) -> T) -> T {
-        let (context, memory) = &mut *lock(self.shared);
-        memory.dialect_symbols.clear();
+        let (context, memory) = &mut *lock_soon(self.shared);
         let mut parser = AttrParser::new(self.lex, context, &self.aliases, memory);
         let result = read(&mut parser);
         self.lex = parser.lex;

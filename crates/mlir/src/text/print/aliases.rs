@@ -22,7 +22,7 @@ pub(super) struct Usage<'a> {
     context: &'a Context,
     uses: Vec<Use>,
     /// In the order in which they were first met.
-    pub nodes: Vec<Node>,
+    in_order: Vec<Node>,
     stack: Vec<Node>,
 }
 
@@ -30,7 +30,7 @@ impl<'a> Usage<'a> {
     pub fn of(module: &'a Module, locations: bool) -> Self {
         let (context, ir) = (&module.context, &module.ir);
         let mut usage =
-            Self { context, uses: vec![Use::None; context.entries().len()], nodes: Vec::new(), stack: Vec::new() };
+            Self { context, uses: vec![Use::None; context.entries().len()], in_order: Vec::new(), stack: Vec::new() };
         for step in ir.walk() {
             match step {
                 Step::Op(op) => {
@@ -54,6 +54,11 @@ impl<'a> Usage<'a> {
             }
         }
         usage
+    }
+
+    /// In the order of their ids.
+    pub fn nodes(&self) -> impl Iterator<Item = Node> {
+        (0..).map(Node).zip(&self.uses).filter(|(_, how)| **how != Use::None).map(|(node, _)| node)
     }
 
     #[inline]
@@ -91,7 +96,7 @@ impl<'a> Usage<'a> {
                 continue;
             }
             self.uses[node.index()] = how;
-            self.nodes.extend((before == Use::None).then_some(node));
+            self.in_order.extend((before == Use::None).then_some(node));
             let (entry, first) = (self.context.entry(node), self.stack.len());
             if entry.takes_aliases() {
                 entry.for_each_part(self.context, &mut |part| {
@@ -134,27 +139,24 @@ pub(super) struct Aliases<'a> {
 }
 
 impl<'a> Aliases<'a> {
-    pub fn choose(usage: &Usage<'a>, measures: &Measures) -> Self {
-        let context = usage.context;
-        let mut aliases = Self { names: vec![(0, 0); usage.uses.len()], ..Self::default() };
-        for (node, entry) in (0..).map(Node).zip(context.entries()) {
-            if usage.uses[node.index()] != Use::None && measures.get(node).has_alias {
-                let stem = (alias_stem(context, entry).unwrap_or_default(), matches!(entry, Entry::Type(_)));
-                let known = aliases.stems.iter().position(|other| *other == stem).unwrap_or(aliases.stems.len());
-                aliases.stems.extend((known == aliases.stems.len()).then_some(stem));
-                aliases.names[node.index()].0 = known as u32 + 1;
-            }
-        }
+    pub fn choose(usage: &Usage<'a>, measures: &Measures<'a>) -> Self {
+        let name = |(index, &how): (usize, &Use)| {
+            (if how == Use::None { 0 } else { measures.get(Node(index as u32)).stem.into() }, 0)
+        };
+        let mut aliases = Self {
+            names: usage.uses.iter().enumerate().map(name).collect(),
+            stems: measures.stems.clone(),
+            ..Self::default()
+        };
         let order = |&(stem, is_type): &(&'a [u8], bool)| (!is_type, stem);
         let rank = |stem| aliases.stems.iter().filter(|other| order(other) < order(stem)).count() as u32;
         let ranks: Vec<_> = aliases.stems.iter().map(rank).collect();
         // An alias is defined after those that it refers to, which have a lower height.
         let mut groups: BTreeMap<_, Vec<Node>> = BTreeMap::new();
-        for &node in usage.nodes.iter().filter(|&&node| aliases.has(node)) {
-            groups
-                .entry((measures.get(node).height, ranks[aliases.names[node.index()].0 as usize - 1]))
-                .or_default()
-                .push(node);
+        for (node, measure) in
+            usage.in_order.iter().map(|&node| (node, measures.get(node))).filter(|(_, measure)| measure.stem != 0)
+        {
+            groups.entry((measure.height, ranks[usize::from(measure.stem) - 1])).or_default().push(node);
         }
         let mut counts = vec![0; aliases.stems.len() + 1];
         for node in groups.into_values().flatten() {

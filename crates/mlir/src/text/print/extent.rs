@@ -53,26 +53,6 @@ impl Extent {
         u64::from(self.length) * OVERHEAD
     }
 
-    /// The extent of one node in full, at a cost that does not grow with the context.
-    pub fn of(context: &Context, root: Node) -> Result<Self, Box<Diagnostic>> {
-        let (mut table, mut nodes, mut next) = (FxHashMap::default(), vec![root], 0);
-        while let Some(&node) = nodes.get(next) {
-            context.entry(node).for_each_part(context, &mut |part| {
-                nodes.extend(table.insert(part, Self::default()).is_none().then_some(part))
-            });
-            next += 1;
-        }
-        nodes.sort_unstable_by_key(|node| node.0);
-        let mut own_bytes = 0;
-        for &node in &nodes {
-            let mut whole = Self::own(context.entry(node));
-            own_bytes += whole.bytes();
-            context.entry(node).for_each_part(context, &mut |part| whole.add(table[&part]));
-            table.insert(node, whole);
-        }
-        table[&root].check(own_bytes).map(|()| table[&root])
-    }
-
     /// Refuses a text that is out of proportion to the `own_bytes` of all that there is.
     #[inline]
     fn check(self, own_bytes: u64) -> Result<(), Box<Diagnostic>> {
@@ -94,6 +74,45 @@ impl Extent {
     }
 }
 
+/// The extents of some nodes in full, at a cost that does not grow with the context.
+#[derive(Default)]
+pub(crate) struct Extents {
+    known: FxHashMap<Node, Extent>,
+    own_bytes: u64,
+}
+
+impl Extents {
+    /// The extent of `root`. Each node within it that was not met before is shown to `visit`.
+    pub fn measure(
+        &mut self,
+        context: &Context,
+        root: Node,
+        mut visit: impl FnMut(Node),
+    ) -> Result<Extent, Box<Diagnostic>> {
+        let (known, mut nodes, mut next) = (&mut self.known, Vec::new(), 0);
+        let mut meet = |nodes: &mut Vec<Node>, node| {
+            known.entry(node).or_insert_with(|| {
+                nodes.push(node);
+                Extent::default()
+            });
+        };
+        meet(&mut nodes, root);
+        while let Some(&node) = nodes.get(next) {
+            visit(node);
+            context.entry(node).for_each_part(context, &mut |part| meet(&mut nodes, part));
+            next += 1;
+        }
+        nodes.sort_unstable_by_key(|node| node.0);
+        for node in nodes {
+            let mut whole = Extent::own(context.entry(node));
+            self.own_bytes += whole.bytes();
+            context.entry(node).for_each_part(context, &mut |part| whole.add(known[&part]));
+            known.insert(node, whole);
+        }
+        known[&root].check(self.own_bytes).map(|()| known[&root])
+    }
+}
+
 /// What one pass over a context finds of each node.
 #[derive(Clone, Copy)]
 pub(crate) struct Measure {
@@ -103,36 +122,46 @@ pub(crate) struct Measure {
     pub spelled_out: Extent,
     /// 0 if neither it nor a part has an alias, and otherwise more than that of any part.
     pub height: u32,
-    pub has_alias: bool,
+    /// 0 if it has no alias, and otherwise one more than the index of its stem.
+    pub stem: u16,
 }
 
-pub(crate) struct Measures {
+pub(crate) struct Measures<'a> {
+    /// How aliases begin, and whether they are for types.
+    pub stems: Vec<(&'a [u8], bool)>,
     nodes: Vec<Measure>,
     own_bytes: u64,
 }
 
-impl Measures {
-    pub fn of(context: &Context, aliases: bool) -> Self {
+impl<'a> Measures<'a> {
+    pub fn of(context: &'a Context, aliases: bool) -> Self {
         let (mut nodes, mut own_bytes) = (Vec::<Measure>::with_capacity(context.entries().len()), 0);
+        let mut stems = Vec::new();
         for entry in context.entries() {
             let (own, takes_aliases) = (Extent::own(entry), entry.takes_aliases());
-            let has_alias = aliases && alias_stem(context, entry).is_some();
-            let mut whole = Measure { in_full: own, spelled_out: own, height: 0, has_alias };
+            let stem =
+                alias_stem(context, entry).filter(|_| aliases).map(|stem| (stem, matches!(entry, Entry::Type(_))));
+            let stem = stem.map_or(0, |stem| {
+                let index = stems.iter().position(|known| *known == stem).unwrap_or(stems.len());
+                stems.extend((index == stems.len()).then_some(stem));
+                u16::try_from(index + 1).unwrap_or(0)
+            });
+            let mut whole = Measure { in_full: own, spelled_out: own, height: 0, stem };
             entry.for_each_part(context, &mut |part| {
                 let part = &nodes[part.index()];
                 whole.in_full.add(part.in_full);
                 if takes_aliases {
-                    whole.spelled_out.add(if part.has_alias { Extent::ALIAS } else { part.spelled_out });
+                    whole.spelled_out.add(if part.stem != 0 { Extent::ALIAS } else { part.spelled_out });
                     whole.height = whole.height.max(part.height);
                 } else {
                     whole.spelled_out.add(part.in_full);
                 }
             });
-            whole.height += u32::from(whole.height > 0 || has_alias);
+            whole.height += u32::from(whole.height > 0 || stem != 0);
             own_bytes += own.bytes();
             nodes.push(whole);
         }
-        Self { nodes, own_bytes }
+        Self { stems, nodes, own_bytes }
     }
 
     #[inline]

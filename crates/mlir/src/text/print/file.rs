@@ -55,7 +55,7 @@ impl<'a> Printer<'a> {
         module.require_loaded()?;
         let (usage, measures) =
             module.join(|| Usage::of(module, options.locations), || Measures::of(&module.context, options.aliases));
-        usage.nodes.iter().try_for_each(|&node| measures.check(node))?;
+        usage.nodes().try_for_each(|node| measures.check(node))?;
         let (aliases, (names, cuts)) =
             module.join(|| Aliases::choose(&usage, &measures), || (Names::new(&module.ir), cut(module)));
         let mut printer = Self { module, options, names, aliases, distinct_ids: DistinctIds::default(), cuts };
@@ -68,7 +68,7 @@ impl<'a> Printer<'a> {
     }
 
     /// Numbers the `distinct` attributes in the order in which the text shows them.
-    fn number_distinct_ids(&self, usage: &Usage<'_>, measures: &Measures) -> DistinctIds {
+    fn number_distinct_ids(&self, usage: &Usage<'_>, measures: &Measures<'_>) -> DistinctIds {
         let (context, ir) = (&self.module.context, &self.module.ir);
         let has_distinct = |node: Node| measures.get(node).spelled_out.has_distinct;
         let (mut ids, mut seen, mut stack) = (DistinctIds::default(), FxHashSet::default(), Vec::new());
@@ -91,7 +91,7 @@ impl<'a> Printer<'a> {
         self.aliases.early.iter().copied().for_each(&mut visit);
         // In debug info each `distinct` lies right within something that has an alias, and no operation shows one.
         let in_operations =
-            usage.nodes.iter().any(|&node| has_distinct(node) && !self.aliases.has(node) && !context.is_distinct(node));
+            usage.nodes().any(|node| has_distinct(node) && !self.aliases.has(node) && !context.is_distinct(node));
         for step in ir.walk().take_while(|_| in_operations) {
             if let Step::Op(op) = step {
                 ir.properties(op).into_iter().for_each(|properties| visit(properties.into()));
@@ -114,7 +114,12 @@ impl<'a> Printer<'a> {
                 Step::Region(_) | Step::EndRegion(_) => {}
             }
         }
-        self.aliases.late.iter().chain(&usage.nodes).copied().for_each(&mut visit);
+        self.aliases
+            .late
+            .iter()
+            .copied()
+            .chain(usage.nodes().filter(|&node| has_distinct(node) && context.is_distinct(node)))
+            .for_each(&mut visit);
         ids
     }
 

@@ -11,13 +11,13 @@ mod operation;
 mod template;
 mod types;
 
-pub(crate) use extent::Measures;
+pub(crate) use extent::Extents;
 pub use file::{PrintOptions, Printer};
 
 use super::lexer::{is_word, quoted};
 use crate::model::{Attr, AttrKind, Context, Entry, Node, Type};
 use aliases::Aliases;
-use extent::Extent;
+use extent::Measures;
 use irloom_base::{Diagnostic, Emit, descend};
 use rustc_hash::FxHashMap;
 
@@ -26,7 +26,7 @@ pub(crate) type DistinctIds = FxHashMap<Node, u64>;
 
 /// Prints attributes, types and locations.
 ///
-/// It recurses, and repeats what is shared. Check the [`Measures`] first.
+/// It recurses, and repeats what is shared. Check the [`Extents`] or [`Measures`] first.
 pub(crate) struct AttrPrinter<'a> {
     context: &'a Context,
     aliases: Option<&'a Aliases<'a>>,
@@ -125,7 +125,7 @@ fn put_hex_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
 
 impl Context {
     fn text_of(&self, node: Node) -> Result<String, Box<Diagnostic>> {
-        Extent::of(self, node)?;
+        Extents::default().measure(self, node, drop)?;
         let mut out = Vec::new();
         AttrPrinter::new(self, &DistinctIds::default(), &mut out).node(node);
         Ok(String::from_utf8_lossy(&out).into_owned())
@@ -150,7 +150,7 @@ impl Context {
     /// A type to quote in a message.
     pub(crate) fn brief_type(&self, ty: Type) -> String {
         const LONGEST: u64 = 1 << 14;
-        let short = Extent::of(self, ty.into()).is_ok_and(|extent| extent.bytes() < LONGEST);
+        let short = Extents::default().measure(self, ty.into(), drop).is_ok_and(|extent| extent.bytes() < LONGEST);
         short
             .then(|| self.type_text(ty).ok())
             .flatten()

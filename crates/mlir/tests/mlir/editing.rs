@@ -1,0 +1,67 @@
+//! Building and changing modules.
+
+use crate::{dice, find, parse, print, read, write};
+use irloom_mlir::{Attr, DEFAULT_PRODUCER, Ir, Module, NewOp, Tables, verify};
+
+#[test]
+fn an_operation_is_replaced() {
+    let mut module = parse(
+        r#"%0 = "demo.old"() : () -> i32
+           "demo.user"(%0, %0) : (i32, i32) -> ()"#,
+    );
+    let (old, user) = (find(&module, "demo.old"), find(&module, "demo.user"));
+    let (name, ty) = (module.context.add_op_name("arith.constant"), module.context.add_integer_type(32));
+    let (ir, value) = (&mut module.ir, module.context.add_integer(32, 5));
+    let block = ir.parent_block(old).unwrap();
+    let new = ir.append(block, NewOp { result_types: &[ty], ..NewOp::named(name) });
+    ir.move_to(new, block, Some(user));
+    ir.remove(old);
+    assert_eq!(verify(&module).diagnostics[0].code, "out-of-scope");
+    assert_eq!(irloom_mlir::write(&module, &Default::default()).unwrap_err().code, "unwritable");
+
+    let [old_value, new_value] = [old, new].map(|op| module.ir.results(op).next().unwrap());
+    module.ir.replace_uses(old_value, new_value);
+    assert_eq!(module.ir.uses(new_value).collect::<Vec<_>>(), [(user, 0), (user, 1)]);
+    module.set_attribute(new, "value", Some(value));
+    module.set_attribute(new, "note", Some(Attr::UNIT));
+    let expected = parse(
+        r#"%0 = "arith.constant"() <{value = 5 : i32}> {note} : () -> i32
+           "demo.user"(%0, %0) : (i32, i32) -> ()"#,
+    );
+    assert_eq!(print(&read(write(&module))), print(&expected));
+}
+
+/// Whether the entry reaches `target` without going through `avoided`.
+fn reaches(edges: &[Vec<usize>], target: usize, avoided: Option<usize>) -> bool {
+    let (mut seen, mut stack) = (vec![false; edges.len()], vec![0]);
+    while let Some(block) = stack.pop() {
+        if Some(block) != avoided && !std::mem::replace(&mut seen[block], true) {
+            stack.extend(&edges[block]);
+        }
+    }
+    seen[target]
+}
+
+#[test]
+fn dominance_agrees_with_its_definition() {
+    let mut roll = dice(7);
+    for _ in 0..300 {
+        let count = 2 + roll(12);
+        let edges: Vec<Vec<_>> = (0..count).map(|_| (0..1 + roll(2)).map(|_| 1 + roll(count - 1)).collect()).collect();
+        let mut module = Module::new(&Tables::default(), DEFAULT_PRODUCER);
+        let (name, ty, ir) = (module.context.add_op_name("demo.op"), module.context.add_integer_type(1), &mut module.ir);
+        let holder = ir.append(Ir::TOP, NewOp { regions: 1, ..NewOp::named(name) });
+        let region = ir.regions(holder)[0];
+        let blocks: Vec<_> = (0..count).map(|_| ir.add_block(region)).collect();
+        let values: Vec<_> = blocks.iter().map(|&block| ir.add_argument(block, ty, Attr::UNKNOWN_LOCATION)).collect();
+        let mut expected = Vec::new();
+        for (user, targets) in edges.iter().enumerate() {
+            let successors: Vec<_> = targets.iter().map(|&target| blocks[target]).collect();
+            ir.append(blocks[user], NewOp { operands: &values, successors: &successors, ..NewOp::named(name) });
+            expected.extend((0..count).filter(|&definer| reaches(&edges, user, Some(definer))).map(|definer| format!("operand #{definer} ")));
+        }
+        let report = verify(&module);
+        assert_eq!(report.diagnostics.len(), expected.len(), "{edges:?}");
+        assert!(report.diagnostics.iter().zip(expected).all(|(error, operand)| error.message.contains(&operand)), "{edges:?}");
+    }
+}

@@ -1,0 +1,5 @@
+module {
+  func.func @f() { // custom-syntax
+    return
+  }
+}
