@@ -35,6 +35,11 @@ const COMPARISONS: &[(&str, Comparison)] = &[
     // llvm
 
     // mlir
+    ("mlir-19", crate::mlir::differential::release_19),
+    ("mlir-22", crate::mlir::differential::release_22),
+    ("mlir-debug-info", crate::mlir::differential::debug_info),
+    ("mlir-jax", crate::mlir::differential::jax),
+    ("mlir-user-table", crate::mlir::differential::user_table),
 ];
 
 pub fn run(options: &Options) -> Result<()> {

@@ -35,7 +35,10 @@ fn both_ways(trial: &Trial, release: u32, source: &str, versions: &[u8]) -> Resu
         let text = fs::read_to_string(trial.folder.join("ours.mlir"))?;
         ensure!(!text.contains("irloom.opaque"), "version {version} has opaque values");
         irloom(trial, "as theirs.mlirbc -o from-bytecode.mlirbc")?;
-        irloom(trial, &format!("as ours.mlir --producer MLIR{release}.1.0 --bytecode-version {version} -o from-text.mlirbc"))?;
+        irloom(
+            trial,
+            &format!("as ours.mlir --producer MLIR{release}.1.0 --bytecode-version {version} -o from-text.mlirbc"),
+        )?;
         for ours in ["ours.mlir", "from-bytecode.mlirbc", "from-text.mlirbc"] {
             same(&mlir_opt(&format!("{GENERIC} {ours}"))?, &want, &format!("{ours} in version {version}"))?;
         }
@@ -68,7 +71,8 @@ pub fn debug_info(trial: &Trial) -> Result<()> {
 /// A table made as the manual shows does what the built-in one does.
 pub fn user_table(trial: &Trial) -> Result<()> {
     let include = super::include_folder(tools::LLVM_RELEASE)?;
-    let definitions = ["Func/IR/FuncOps.td", "Arith/IR/ArithOps.td"].map(|file| include.join("mlir/Dialect").join(file));
+    let definitions =
+        ["Func/IR/FuncOps.td", "Arith/IR/ArithOps.td"].map(|file| include.join("mlir/Dialect").join(file));
     fs::write(trial.folder.join("table.txt"), super::user_table(&definitions, &[include], "Mine")?)?;
     fs::write(trial.folder.join("f.mlir"), "func.func @f() -> i8 {\n%0 = arith.constant 1 : i8\nreturn %0 : i8\n}")?;
     run(trial, tools::llvm("mlir-opt")?, "f.mlir --emit-bytecode -o f.mlirbc")?;

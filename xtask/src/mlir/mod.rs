@@ -1,5 +1,6 @@
 //! `cargo xtask mlir-tables`: dialect tables from TableGen definitions. docs/mlir.md describes the format.
 
+pub mod differential;
 mod encodings;
 mod operations;
 mod records;

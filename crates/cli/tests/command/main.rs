@@ -1,4 +1,6 @@
 //! Tests that run the `irloom` binary.
 
 mod common;
+#[cfg(feature = "mlir")]
+mod mlir;
 mod sandbox;

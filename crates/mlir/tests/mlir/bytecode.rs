@@ -39,7 +39,10 @@ fn damage_names_its_section_and_offset() {
 fn a_broken_rule_names_its_function_and_operation() {
     let report = verify(&read(write(&parse(FUNCTIONS))));
     let context = r#"`@second`, at "demo.second"(%0) : (i32) -> ()"#.into();
-    assert_eq!(report.diagnostics.iter().map(|error| &error.place).collect::<Vec<_>>(), [&Place::Binary { offset: None, context }]);
+    assert_eq!(
+        report.diagnostics.iter().map(|error| &error.place).collect::<Vec<_>>(),
+        [&Place::Binary { offset: None, context }]
+    );
 }
 
 #[test]
@@ -90,5 +93,6 @@ fn weights_are_shared_with_the_file_wherever_it_lies() {
             assert_eq!((elements.data.as_ptr().addr() - file.as_ptr().addr()) % 4096, 0);
         }
     }
+    assert_eq!(print(&module).matches(&hex).count(), 2);
     assert_eq!(module.info().dense_bytes, 40_000);
 }

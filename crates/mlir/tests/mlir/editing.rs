@@ -49,7 +49,8 @@ fn dominance_agrees_with_its_definition() {
         let count = 2 + roll(12);
         let edges: Vec<Vec<_>> = (0..count).map(|_| (0..1 + roll(2)).map(|_| 1 + roll(count - 1)).collect()).collect();
         let mut module = Module::new(&Tables::default(), DEFAULT_PRODUCER);
-        let (name, ty, ir) = (module.context.add_op_name("demo.op"), module.context.add_integer_type(1), &mut module.ir);
+        let (name, ty, ir) =
+            (module.context.add_op_name("demo.op"), module.context.add_integer_type(1), &mut module.ir);
         let holder = ir.append(Ir::TOP, NewOp { regions: 1, ..NewOp::named(name) });
         let region = ir.regions(holder)[0];
         let blocks: Vec<_> = (0..count).map(|_| ir.add_block(region)).collect();
@@ -58,10 +59,17 @@ fn dominance_agrees_with_its_definition() {
         for (user, targets) in edges.iter().enumerate() {
             let successors: Vec<_> = targets.iter().map(|&target| blocks[target]).collect();
             ir.append(blocks[user], NewOp { operands: &values, successors: &successors, ..NewOp::named(name) });
-            expected.extend((0..count).filter(|&definer| reaches(&edges, user, Some(definer))).map(|definer| format!("operand #{definer} ")));
+            expected.extend(
+                (0..count)
+                    .filter(|&definer| reaches(&edges, user, Some(definer)))
+                    .map(|definer| format!("operand #{definer} ")),
+            );
         }
         let report = verify(&module);
         assert_eq!(report.diagnostics.len(), expected.len(), "{edges:?}");
-        assert!(report.diagnostics.iter().zip(expected).all(|(error, operand)| error.message.contains(&operand)), "{edges:?}");
+        assert!(
+            report.diagnostics.iter().zip(expected).all(|(error, operand)| error.message.contains(&operand)),
+            "{edges:?}"
+        );
     }
 }

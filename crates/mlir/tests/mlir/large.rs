@@ -5,7 +5,12 @@ use irloom_base::limits::NESTING;
 use irloom_mlir::{PrintOptions, Printer, ReadOptions, verify};
 
 fn error_codes(text: &str) -> Vec<&'static str> {
-    irloom_mlir::parse_recovering(text.as_bytes(), &ReadOptions::default()).1.diagnostics.iter().map(|error| error.code).collect()
+    irloom_mlir::parse_recovering(text.as_bytes(), &ReadOptions::default())
+        .1
+        .diagnostics
+        .iter()
+        .map(|error| error.code)
+        .collect()
 }
 
 /// A module of many functions, with `indent` before each. `extra` goes into the last.
@@ -15,9 +20,16 @@ fn functions(indent: &str, extra: &str) -> String {
     for function in 0..count {
         text += &format!("{indent}\"demo.func\"() ({{\n  ^bb0(%v0: i32 loc(#loc{function})):\n");
         for op in 1..20 {
-            text += &format!("    %v{op} = \"demo.op\"(%v{}) <{{n = {}}}> : (i32) -> i32 loc(#loc{op})\n", op - 1, function % op);
+            text += &format!(
+                "    %v{op} = \"demo.op\"(%v{}) <{{n = {}}}> : (i32) -> i32 loc(#loc{op})\n",
+                op - 1,
+                function % op
+            );
         }
-        text += &format!("    \"demo.jump\"()[^bb1] : () -> ()\n  ^bb1:\n    {}\"demo.end\"() : () -> ()\n  }}) : () -> ()\n", if function == count - 1 { extra } else { "" });
+        text += &format!(
+            "    \"demo.jump\"()[^bb1] : () -> ()\n  ^bb1:\n    {}\"demo.end\"() : () -> ()\n  }}) : () -> ()\n",
+            if function == count - 1 { extra } else { "" }
+        );
     }
     (0..count).fold(text + "}) : () -> ()\n", |text, line| text + &format!("#loc{line} = loc(\"f\":{line}:0)\n"))
 }
@@ -25,7 +37,10 @@ fn functions(indent: &str, extra: &str) -> String {
 #[test]
 fn pieces_read_in_parallel_give_what_one_pass_does() {
     // Where the other functions are indented unlike the first, nothing looks like a place to cut.
-    let (parallel, serial) = (parse(&functions("  ", "")), parse(&functions("  ", "").replace("\n  \"demo.func", "\n \t\"demo.func").replacen(" \t", "  ", 1)));
+    let (parallel, serial) = (
+        parse(&functions("  ", "")),
+        parse(&functions("  ", "").replace("\n  \"demo.func", "\n \t\"demo.func").replacen(" \t", "  ", 1)),
+    );
     assert_eq!(print(&parallel), print(&serial));
     assert_eq!(write(&parallel), write(&serial));
     assert_eq!(print(&read(write(&parallel))), print(&serial));
@@ -35,7 +50,9 @@ fn pieces_read_in_parallel_give_what_one_pass_does() {
 
 #[test]
 fn pieces_see_the_names_around_them() {
-    let outer = |name: &str, extra| functions("  ", extra).replacen("({\n", &format!("({{\n  {name} = \"demo.outer\"() : () -> i32\n"), 1);
+    let outer = |name: &str, extra| {
+        functions("  ", extra).replacen("({\n", &format!("({{\n  {name} = \"demo.outer\"() : () -> i32\n"), 1)
+    };
     let user = "\"demo.use\"(%outer) : (i32) -> ()\n";
     assert_eq!(error_codes(&functions("  ", user)), ["undefined-value"]);
     assert_eq!(error_codes(&outer("%outer", user)), [""; 0]);
@@ -45,9 +62,16 @@ fn pieces_see_the_names_around_them() {
 #[test]
 fn nesting_goes_up_to_the_limit() {
     let regions = |depth| "\"a.b\"() ({\n".repeat(depth) + &"}) : () -> ()\n".repeat(depth);
-    let attribute = |open: &'static str, close: &'static str| move |depth| format!("\"a.b\"() {{c = {}i8{}}} : () -> ()", open.repeat(depth), close.repeat(depth));
-    let makers: [&dyn Fn(usize) -> String; 5] =
-        [&regions, &attribute("[", "]"), &attribute("tuple<", ">"), &attribute("#vhlo.array_v1<[", "]>"), &attribute("#vhlo.array_v1<[", "] misfit>")];
+    let attribute = |open: &'static str, close: &'static str| {
+        move |depth| format!("\"a.b\"() {{c = {}i8{}}} : () -> ()", open.repeat(depth), close.repeat(depth))
+    };
+    let makers: [&dyn Fn(usize) -> String; 5] = [
+        &regions,
+        &attribute("[", "]"),
+        &attribute("tuple<", ">"),
+        &attribute("#vhlo.array_v1<[", "]>"),
+        &attribute("#vhlo.array_v1<[", "] misfit>"),
+    ];
     for (index, make) in makers.into_iter().enumerate() {
         let module = parse(&make(NESTING as usize - 2));
         assert!(!verify(&module).has_errors());
@@ -59,9 +83,12 @@ fn nesting_goes_up_to_the_limit() {
 #[test]
 fn chains_are_ordinary_at_any_length() {
     let length = 30_000;
-    let locations: String = (0..length).map(|link| format!("#l{} = loc(callsite(#l0 at #l{link}))\n", link + 1)).collect();
+    let locations: String =
+        (0..length).map(|link| format!("#l{} = loc(callsite(#l0 at #l{link}))\n", link + 1)).collect();
     let blocks: String = (0..length).map(|link| format!("\"a.br\"(%v)[^b{link}] : (i1) -> ()\n^b{link}:\n")).collect();
-    let text = format!("#l0 = loc(\"x\")\n{locations}\"a.f\"() ({{^e(%v: i1):\n{blocks}\"a.end\"() : () -> ()}}) : () -> () loc(#l{length})");
+    let text = format!(
+        "#l0 = loc(\"x\")\n{locations}\"a.f\"() ({{^e(%v: i1):\n{blocks}\"a.end\"() : () -> ()}}) : () -> () loc(#l{length})"
+    );
     let module = read(write(&parse(&text)));
     assert!(!verify(&module).has_errors());
     assert_eq!(print(&module), print(&parse(&text)));

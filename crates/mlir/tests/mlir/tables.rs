@@ -53,7 +53,10 @@ fn a_table_gives_fields_and_text() {
 fn opaque_values_stay_right_through_an_edit() {
     let mut module = read(toy_bytecode());
     assert!(module.opaque_note().unwrap().message.contains("`toy`"));
-    let (op, added) = (find(&module, "other.op"), module.context.parse_attr(r#"["new", i7, dense_resource<x> : tensor<1xi8>]"#).unwrap());
+    let (op, added) = (
+        find(&module, "other.op"),
+        module.context.parse_attr(r#"["new", i7, dense_resource<x> : tensor<1xi8>]"#).unwrap(),
+    );
     module.set_attribute(op, "first", Some(added));
     let expected = TEXT.replace(r#""goes""#, r#"["new", i7, dense_resource<x> : tensor<1xi8>]"#);
     assert_eq!(print(&read_with(TABLE, write(&module))), expected);
@@ -63,8 +66,14 @@ fn opaque_values_stay_right_through_an_edit() {
 fn opaque_values_go_nowhere_that_would_change_their_meaning() {
     let module = read(toy_bytecode());
     let text = print(&module);
-    assert!(text.contains(r#""toy.wrap"() <#irloom.opaque<"toy", "0x"#) && text.contains("-> !irloom.opaque<"), "{text}");
-    assert_eq!(irloom_mlir::parse(text.as_bytes(), &ReadOptions::default()).unwrap_err().diagnostics[0].code, "opaque-value");
+    assert!(
+        text.contains(r#""toy.wrap"() <#irloom.opaque<"toy", "0x"#) && text.contains("-> !irloom.opaque<"),
+        "{text}"
+    );
+    assert_eq!(
+        irloom_mlir::parse(text.as_bytes(), &ReadOptions::default()).unwrap_err().diagnostics[0].code,
+        "opaque-value"
+    );
     for target in [version(5), WriteOptions { producer: Some("MLIR19.1.7".into()), version: None }] {
         assert!(irloom_mlir::write(&module, &target).unwrap_err().message.contains("opaque"));
     }

@@ -75,6 +75,9 @@ impl AttrParser<'_, '_> {
     fn elements_as_text(&mut self, ty: Type) -> Parsed<AttrKind> {
         let start = self.lex.pos;
         self.skip_elements()?;
+        if self.lex.text[start..self.lex.pos].contains(&0) {
+            return Err(self.lex.error(start, "syntax", r"write a zero byte as `\00`"));
+        }
         let text = [b"dense<", &self.lex.text[start..self.lex.pos], b"> : "].concat();
         let pieces = [TextPiece::Raw(self.context.add_string(text)), TextPiece::Type(ty)].into();
         Ok(AttrKind::Text(DialectText {

@@ -135,7 +135,10 @@ impl AttrParser<'_, '_> {
                 continue;
             }
             match byte {
-                b'"' => _ = self.lex.raw_string()?,
+                b'"' if self.lex.raw_string()?.contains(&0) => {
+                    return Err(self.lex.error(here, "syntax", r"write this zero byte as `\00`"));
+                }
+                b'"' => {}
                 _ if starts_word(byte) => _ = self.lex.take_while(in_word),
                 b'-' if self.lex.rest().starts_with(b"->") => self.lex.pos += 2,
                 b'>' | b')' | b']' | b'}' | 0 if closers.last() != Some(&byte) => {

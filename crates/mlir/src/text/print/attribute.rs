@@ -209,7 +209,9 @@ impl AttrPrinter<'_> {
 
     pub(super) fn hex_string(&mut self, bytes: &[u8]) {
         self.put("\"0x");
-        put_hex_bytes(self.out, bytes);
+        if !self.long_blobs.is_some_and(|blobs| blobs.put_mark(bytes, self.out)) {
+            put_hex_bytes(self.out, bytes);
+        }
         self.put("\"");
     }
 }

@@ -1,6 +1,7 @@
 //! A whole file, cut into pieces that are printed in parallel.
 
 use super::aliases::{Aliases, Usage};
+use super::blobs::{Expander, LongBlobs, MARK};
 use super::names::Names;
 use super::operation::{Cache, OpPrinter};
 use super::{AttrPrinter, DistinctIds, Measures, put_hex_bytes, put_string, put_word_or_string};
@@ -41,6 +42,7 @@ pub struct Printer<'a> {
     pub(super) options: PrintOptions,
     pub(super) names: Names,
     pub(super) aliases: Aliases<'a>,
+    long_blobs: LongBlobs<'a>,
     distinct_ids: DistinctIds,
     /// The first step of each piece, and how many regions are open there.
     cuts: Vec<(Step, usize)>,
@@ -53,18 +55,25 @@ impl<'a> Printer<'a> {
     /// If the text of an attribute would be too long or too deep, or some regions are not loaded.
     pub fn new(module: &'a Module, options: PrintOptions) -> Result<Self, Box<Diagnostic>> {
         module.require_loaded()?;
-        let (usage, measures) =
-            module.join(|| Usage::of(module, options.locations), || Measures::of(&module.context, options.aliases));
-        usage.nodes().try_for_each(|node| measures.check(node))?;
-        let (aliases, (names, cuts)) =
-            module.join(|| Aliases::choose(&usage, &measures), || (Names::new(&module.ir), cut(module)));
-        let mut printer = Self { module, options, names, aliases, distinct_ids: DistinctIds::default(), cuts };
+        let (context, ir) = (&module.context, &module.ir);
+        let (usage, (measures, names)) = module
+            .join(|| Usage::of(module, options.locations), || (Measures::of(context, options.aliases), Names::new(ir)));
+        let check =
+            || usage.nodes().try_for_each(|node| measures.check(node)).map(|()| (cut(module), LongBlobs::of(context)));
+        let (aliases, checked) = module.join(|| Aliases::choose(&usage, &measures), check);
+        let (cuts, long_blobs) = checked?;
+        let mut printer =
+            Self { module, options, names, aliases, long_blobs, distinct_ids: DistinctIds::default(), cuts };
         printer.distinct_ids = printer.number_distinct_ids(&usage, &measures);
         Ok(printer)
     }
 
     pub(super) fn attr_printer<'p>(&'p self, out: &'p mut Vec<u8>) -> AttrPrinter<'p> {
-        AttrPrinter { aliases: Some(&self.aliases), ..AttrPrinter::new(&self.module.context, &self.distinct_ids, out) }
+        AttrPrinter {
+            aliases: Some(&self.aliases),
+            long_blobs: Some(&self.long_blobs),
+            ..AttrPrinter::new(&self.module.context, &self.distinct_ids, out)
+        }
     }
 
     /// Numbers the `distinct` attributes in the order in which the text shows them.
@@ -138,7 +147,12 @@ impl<'a> Printer<'a> {
         let render = |cache: &mut Cache, job: usize, out: &mut Vec<u8>| {
             jobs[job].iter().for_each(|piece| self.piece(piece, cache, out))
         };
-        parallel::write_in_order(out, jobs.len(), || Cache::new(self), render)
+        parallel::write_in_order(
+            &mut Expander { blobs: &self.long_blobs, out },
+            jobs.len(),
+            || Cache::new(self),
+            render,
+        )
     }
 
     /// The text. MLIR's is UTF-8, unless a dialect's own attribute holds other bytes.
@@ -148,7 +162,7 @@ impl<'a> Printer<'a> {
         text
     }
 
-    /// Gives a function that prints one operation on one line, without its regions.
+    /// Gives a function that prints one operation on one line, without its regions. It ends at a long blob.
     pub fn op_lines(&self) -> impl FnMut(Op) -> String {
         let mut cache = Cache::new(self);
         move |op| {
@@ -158,6 +172,9 @@ impl<'a> Printer<'a> {
             printer.head(op);
             printer.out.put(if self.module.ir.regions(op).is_empty() { "" } else { " ({...})" });
             printer.tail(op);
+            if let Some(mark) = memchr::memchr(MARK, &out) {
+                out.splice(mark.., *b"...");
+            }
             String::from_utf8_lossy(out.trim_ascii_end()).into_owned()
         }
     }

@@ -3,6 +3,7 @@
 mod affine;
 mod aliases;
 mod attribute;
+mod blobs;
 mod dense;
 mod extent;
 mod file;
@@ -17,6 +18,7 @@ pub use file::{PrintOptions, Printer};
 use super::lexer::{is_word, quoted};
 use crate::model::{Attr, AttrKind, Context, Entry, Node, Type};
 use aliases::Aliases;
+use blobs::LongBlobs;
 use extent::Measures;
 use irloom_base::{Diagnostic, Emit, descend};
 use rustc_hash::FxHashMap;
@@ -30,6 +32,7 @@ pub(crate) type DistinctIds = FxHashMap<Node, u64>;
 pub(crate) struct AttrPrinter<'a> {
     context: &'a Context,
     aliases: Option<&'a Aliases<'a>>,
+    long_blobs: Option<&'a LongBlobs<'a>>,
     distinct_ids: &'a DistinctIds,
     out: &'a mut Vec<u8>,
     depth: u32,
@@ -37,7 +40,7 @@ pub(crate) struct AttrPrinter<'a> {
 
 impl<'a> AttrPrinter<'a> {
     pub fn new(context: &'a Context, distinct_ids: &'a DistinctIds, out: &'a mut Vec<u8>) -> Self {
-        Self { context, aliases: None, distinct_ids, out, depth: 0 }
+        Self { context, aliases: None, long_blobs: None, distinct_ids, out, depth: 0 }
     }
 
     /// Prints an attribute or type, as its alias if it has one.
