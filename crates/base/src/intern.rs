@@ -1,59 +1,46 @@
 //! A table that gives equal values one number, and that many threads can fill at once.
 
-use crate::parallel::lock;
-use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
+use crate::append::AppendOnly;
+use foldhash::fast::RandomState;
 use std::borrow::Borrow;
 use std::fmt;
 use std::hash::{BuildHasher, Hash};
-use std::sync::Mutex;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-const SHARDS: usize = 16;
-const RECENT: usize = 1024;
+const FIRST_BUCKETS: usize = 128;
+/// Each level has four times the buckets of the one before. The last holds more than 32 bits can number.
+const LEVELS: usize = 14;
 
-/// An entry's number and the hash that it was filed under.
-#[derive(Clone, Copy)]
-struct Slot {
-    hash: u32,
-    index: u32,
-}
-
-/// On a cache line of its own, so that threads in different shards do not slow each other.
+/// One cache line of slots. A slot is zero, or half a hash above an entry's number plus one, and then never changes.
 #[derive(Default)]
 #[repr(align(64))]
-struct Shard(Mutex<HashTable<Slot>>);
+struct Bucket([AtomicU64; 8]);
 
-/// Values numbered in the order of their first arrival. Reading takes no lock, and nor does finding a value
-/// that is asked for often.
+/// Values numbered in the order of their first arrival.
 ///
-/// When several threads add values the numbers differ from run to run, so nothing may depend on their order.
+/// Moving a cache line between processors costs as much as reading a whole instruction, so this takes no lock and
+/// never rehashes: a value goes into the first level whose bucket for it has room. Finding one writes nothing.
+///
+/// When several threads add values the numbers differ from run to run, so nothing may depend on their order. Two
+/// that add equal values at once get the same number, and may leave an unused entry behind.
 pub struct Interner<T> {
-    entries: boxcar::Vec<T>,
-    shards: Box<[Shard; SHARDS]>,
-    /// `hash << 32 | index + 1` of values that were asked for again.
-    recent: Box<[AtomicU64; RECENT]>,
-}
-
-fn hash_of<K: Hash + ?Sized>(key: &K) -> u32 {
-    FxBuildHasher.hash_one(key) as u32
-}
-
-/// The table takes its control bits from the top of the hash, and its position from the bottom.
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+    entries: AppendOnly<T>,
+    levels: [OnceLock<Box<[Bucket]>>; LEVELS],
+    /// Seeded anew in each run, so that no input can be made to fill the buckets of one hash.
+    hasher: RandomState,
 }
 
 impl<T> Interner<T> {
     /// The value numbered `index`.
     #[inline]
     pub fn get(&self, index: u32) -> &T {
-        &self.entries[index as usize]
+        self.entries.get(index).expect("the number came from this table")
     }
 
     /// How many values there are.
     pub fn len(&self) -> usize {
-        self.entries.count()
+        self.entries.len() as usize
     }
 
     /// Whether there is no value.
@@ -63,51 +50,55 @@ impl<T> Interner<T> {
 
     /// Every value, by number.
     pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
-        self.entries.iter().map(|(index, value)| (index as u32, value))
+        (0..self.entries.len()).filter_map(|index| Some((index, self.entries.get(index)?)))
     }
 
     /// Gives `value` a number of its own, which no search finds.
     pub fn push(&self, value: T) -> u32 {
-        self.entries.push(value) as u32
+        self.entries.push(value)
+    }
+
+    #[inline(always)]
+    fn bucket(&self, hash: u64, level: usize) -> &[AtomicU64; 8] {
+        let count = FIRST_BUCKETS << (2 * level);
+        &self.levels[level].get_or_init(|| (0..count).map(|_| Bucket::default()).collect())[hash as usize & (count - 1)].0
+    }
+
+    /// The number of the entry that `matches`. At the first free slot, `new` can give a number to file there.
+    #[inline(always)]
+    fn search(&self, hash: u64, matches: impl Fn(&T) -> bool, mut new: impl FnMut() -> Option<u32>) -> Option<u32> {
+        for level in 0..LEVELS {
+            for slot in self.bucket(hash, level) {
+                let mut held = slot.load(Ordering::Acquire);
+                if held == 0 {
+                    let index = new()?;
+                    match slot.compare_exchange(0, hash >> 32 << 32 | u64::from(index + 1), Ordering::Release, Ordering::Acquire) {
+                        Ok(_) => return Some(index),
+                        Err(other) => held = other,
+                    }
+                }
+                if held >> 32 == hash >> 32 && matches(self.get(held as u32 - 1)) {
+                    return Some(held as u32 - 1);
+                }
+            }
+        }
+        None
     }
 
     /// The number of the entry that `matches`, among those filed under an equal `key`. `make` gives a new one.
     #[inline]
     pub fn intern_by<K: Hash + ?Sized>(&self, key: &K, matches: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> u32 {
-        let hash = hash_of(key);
-        let cached = self.recent[hash as usize % RECENT].load(Ordering::Acquire);
-        if (cached >> 32) as u32 == hash
-            && let Some(index) = (cached as u32).checked_sub(1)
-            && matches(self.get(index))
-        {
-            return index;
-        }
-        self.intern_locked(hash, matches, make)
-    }
-
-    #[inline(never)]
-    fn intern_locked(&self, hash: u32, matches: impl Fn(&T) -> bool, make: impl FnOnce() -> T) -> u32 {
-        let mut shard = lock(self.shard(hash));
-        if let Some(&Slot { index, .. }) =
-            shard.find(widen(hash), |slot| slot.hash == hash && matches(self.get(slot.index)))
-        {
-            self.recent[hash as usize % RECENT].store(u64::from(hash) << 32 | u64::from(index + 1), Ordering::Release);
-            return index;
-        }
-        let index = self.push(make());
-        shard.insert_unique(widen(hash), Slot { hash, index }, |slot| widen(slot.hash));
-        index
-    }
-
-    fn shard(&self, hash: u32) -> &Mutex<HashTable<Slot>> {
-        &self.shards[(hash >> 21) as usize % SHARDS].0
+        let (mut make, mut made) = (Some(make), None);
+        let new = || {
+            made = made.or_else(|| make.take().map(|make| self.push(make())));
+            made
+        };
+        self.search(self.hasher.hash_one(key), matches, new).expect("the last level has room")
     }
 
     /// The number of the entry that `matches`, among those filed under an equal `key`.
     pub fn find_by<K: Hash + ?Sized>(&self, key: &K, matches: impl Fn(&T) -> bool) -> Option<u32> {
-        let hash = hash_of(key);
-        let found = |slot: &Slot| slot.hash == hash && matches(self.get(slot.index));
-        lock(self.shard(hash)).find(widen(hash), found).map(|slot| slot.index)
+        self.search(self.hasher.hash_one(key), matches, || None)
     }
 
     /// The number of the value equal to `key`, which is copied in if it is new.
@@ -119,33 +110,32 @@ impl<T> Interner<T> {
         self.intern_by(key, |entry| entry.borrow() == key, || key.to_owned().into())
     }
 
+    /// The value numbered `index`, to be changed into one that no search need find.
+    pub fn get_mut(&mut self, index: u32) -> &mut T {
+        self.entries.get_mut(index).expect("the number came from this table")
+    }
+
     /// Changes the value numbered `index`. A search finds the new value there, unless it finds an equal one first.
     pub fn replace(&mut self, index: u32, value: T)
     where
         T: Hash + Eq,
     {
-        if self.find_by(&value, |entry| *entry == value).is_none() {
-            let hash = hash_of(&value);
-            lock(self.shard(hash)).insert_unique(widen(hash), Slot { hash, index }, |slot| widen(slot.hash));
-        }
-        *self.entries.get_mut(index as usize).expect("the number came from this table") = value;
+        self.search(self.hasher.hash_one(&value), |entry| *entry == value, || Some(index));
+        *self.get_mut(index) = value;
     }
 }
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Self {
-            entries: boxcar::Vec::new(),
-            shards: Box::default(),
-            recent: Box::new([const { AtomicU64::new(0) }; RECENT]),
-        }
+        Self { entries: AppendOnly::default(), levels: Default::default(), hasher: RandomState::default() }
     }
 }
 
 impl<T: Clone> Clone for Interner<T> {
     fn clone(&self) -> Self {
-        let shards = std::array::from_fn(|shard| Shard(Mutex::new(lock(&self.shards[shard].0).clone())));
-        Self { entries: self.entries.clone(), shards: Box::new(shards), ..Self::default() }
+        let copy = |bucket: &Bucket| Bucket(bucket.0.each_ref().map(|slot| slot.load(Ordering::Acquire).into()));
+        let levels = self.levels.each_ref().map(|level| level.get().map_or_else(OnceLock::new, |buckets| OnceLock::from(buckets.iter().map(copy).collect::<Box<_>>())));
+        Self { levels, entries: self.entries.clone(), hasher: self.hasher.clone() }
     }
 }
 
@@ -165,7 +155,7 @@ mod tests {
         let all = |_: &mut (), _| (0..5000).map(|n| table.intern(n.to_string().as_str())).collect::<Vec<_>>();
         let runs = crate::parallel::map(0..4, || (), all);
         assert!(runs.iter().all(|run| *run == runs[0]));
-        assert_eq!(table.len(), 5000);
+        assert_eq!(runs[0].iter().collect::<std::collections::BTreeSet<_>>().len(), 5000);
         assert_eq!(table.get(runs[0][77]), "77");
     }
 

@@ -1,5 +1,6 @@
 //! What every irloom format shares: places in a file, diagnostics, limits, interning, output and threading.
 
+mod append;
 mod diagnostic;
 mod emit;
 mod intern;

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 /// Runs `worker` on as many threads as are useful for `pieces` pieces.
 fn on_threads(pieces: usize, worker: impl Fn() + Sync) {
@@ -14,12 +15,35 @@ fn on_threads(pieces: usize, worker: impl Fn() + Sync) {
     if threads == 1 {
         return worker();
     }
+    let working = AtomicUsize::new(0);
     rayon::in_place_scope(|scope| {
         for _ in 1..threads {
-            scope.spawn(|_| worker());
+            scope.spawn(|_| {
+                working.fetch_add(1, Ordering::Relaxed);
+                worker();
+                linger();
+                working.fetch_sub(1, Ordering::Relaxed);
+            });
         }
         worker();
+        spin_while(|| working.load(Ordering::Relaxed) > 0);
     });
+}
+
+/// How long a thread with nothing to do stays awake. The system often wakes a sleeping thread on the processor of
+/// its waker, and the two then share that for several milliseconds, which is a third of many a job.
+const AWAKE: Duration = Duration::from_millis(3);
+
+fn spin_while(is_waiting: impl Fn() -> bool) {
+    let start = Instant::now();
+    while is_waiting() && start.elapsed() < AWAKE {
+        std::thread::yield_now();
+    }
+}
+
+/// Keeps this thread of the pool awake until the next step of the job, which it starts on.
+fn linger() {
+    rayon::spawn(|| spin_while(|| rayon::yield_now() == Some(rayon::Yield::Idle)));
 }
 
 /// Locks a mutex whose data stays sound if a holder panics; the panic itself reaches the caller by its scope.

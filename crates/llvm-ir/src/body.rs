@@ -348,28 +348,34 @@ impl Body {
         BlockId(self.blocks.len() as u32 - 1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn push_list(&mut self, values: &[Value]) -> u32 {
-        self.pool.reserve(values.len() + 1);
         self.pool.push(Value(values.len() as u32));
-        let start = self.pool.len() as u32;
-        // Most lists are too short to repay a call of `memcpy`.
-        values.iter().for_each(|&value| self.pool.push(value));
-        start
+        self.pool.extend_from_slice(values);
+        (self.pool.len() - values.len()) as u32
     }
 
     /// Adds an instruction to the last block, which has to exist.
     #[inline]
     pub fn push(&mut self, inst: Inst, operands: &[Value], origin: Origin) -> InstId {
-        let id = self.push_unplaced(inst, operands, origin);
+        self.push_padded(inst, operands, operands.len(), origin)
+    }
+
+    /// The same, with the first `count` of `values` as the operands. An array is copied whole, which is quicker
+    /// than copying a part whose length varies.
+    #[inline(always)]
+    pub fn push_padded(&mut self, inst: Inst, values: &[Value], count: usize, origin: Origin) -> InstId {
+        let id = self.push_unplaced(inst, values, count, origin);
         self.blocks.last_mut().expect("a block comes before its instructions").end = id.0 + 1;
         id
     }
 
-    #[inline]
-    pub(crate) fn push_unplaced(&mut self, inst: Inst, operands: &[Value], origin: Origin) -> InstId {
-        let operands = self.push_list(operands);
-        self.insts.push(Inst { operands, ..inst });
+    #[inline(always)]
+    pub(crate) fn push_unplaced(&mut self, inst: Inst, values: &[Value], count: usize, origin: Origin) -> InstId {
+        let (start, count) = (self.push_list(values), count.min(values.len()));
+        self.pool[start as usize - 1] = Value(count as u32);
+        self.pool.truncate(start as usize + count);
+        self.insts.push(Inst { operands: start, ..inst });
         self.origins.push(origin);
         InstId(self.insts.len() as u32 - 1)
     }
@@ -486,6 +492,17 @@ impl Body {
         let operands = self.pool.iter_mut().filter(|value| unpack(value.0).0 != tag::NULL);
         operands.for_each(|value| *value = replace(*value));
         self.use_list_orders.iter_mut().for_each(|order| order.value = replace(order.value));
+    }
+
+    /// Replaces each [`Value::placeholder`] by the definition of its number.
+    pub fn resolve_placeholders(&mut self, definitions: &[Value]) {
+        let Some(last) = definitions.len().checked_sub(1) else { return };
+        // Placeholders lie at random among the operands, so a branch would be mispredicted at most of them.
+        let resolve = |value: &mut Value| {
+            let number = value.0.wrapping_sub(Value::placeholder(0).0) as usize;
+            *value = std::hint::select_unpredictable(number <= last, definitions[number.min(last)], *value);
+        };
+        self.pool.iter_mut().chain(self.use_list_orders.iter_mut().map(|order| &mut order.value)).for_each(resolve);
     }
 
     /// Passes the `!dbg` of each instruction through `replace`.

@@ -173,7 +173,7 @@ impl Signatures {
 
     /// Changes a signature for every call that has this id.
     pub fn replace(&mut self, id: SignatureId, signature: Signature) {
-        self.0.replace(id.0, signature);
+        *self.0.get_mut(id.0) = signature;
     }
 
     /// One more than the largest id.

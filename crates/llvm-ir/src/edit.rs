@@ -35,7 +35,7 @@ impl Editor {
 
     /// Adds an instruction directly before `next`, and so after the debug records that stand there.
     pub fn insert_before(&mut self, next: InstId, inst: Inst, operands: &[Value], origin: Origin) -> InstId {
-        let id = self.body.push_unplaced(inst, operands, origin);
+        let id = self.body.push_unplaced(inst, operands, operands.len(), origin);
         self.erased.push(false);
         self.inserted.entry(next).or_default().push(Item::Inst(id));
         id

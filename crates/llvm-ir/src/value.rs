@@ -67,7 +67,7 @@ impl Value {
         Self(pack(tag::ARGUMENT, position))
     }
 
-    /// A stand-in, to be replaced through [`Body::map_values`](crate::Body::map_values).
+    /// A stand-in, to be replaced through [`Body::resolve_placeholders`](crate::Body::resolve_placeholders).
     #[inline]
     pub const fn placeholder(number: u32) -> Self {
         Self(pack(tag::PLACEHOLDER, number))

@@ -13,7 +13,7 @@ impl Window {
     }
 
     #[inline(always)]
-    fn is(self, byte: u8) -> u8x16 {
+    pub fn is(self, byte: u8) -> u8x16 {
         self.0.simd_eq(u8x16::splat(byte))
     }
 
@@ -53,6 +53,18 @@ impl Window {
         self.between(b' ', b'~') & !(self.is(b'"') | self.is(b'\\'))
     }
 
+    /// Anything but the end of a line, or the zero that may be the end of the text.
+    #[inline(always)]
+    pub fn within_line(self) -> u8x16 {
+        !(self.is(b'\n') | self.is(b'\r') | self.is(0))
+    }
+
+    /// A sigil or a newline.
+    #[inline(always)]
+    pub fn stop(self) -> u8x16 {
+        self.is(b'!') | self.is(b'%') | self.is(b'@') | self.is(b'\n')
+    }
+
     #[inline(always)]
     pub fn space(self) -> u8x16 {
         self.is(b' ') | self.is(b'\n') | self.is(b'\t') | self.is(b'\r')
@@ -63,12 +75,16 @@ impl Window {
 #[inline(always)]
 pub fn bytes_at<const N: usize>(text: &[u8], offset: usize) -> [u8; N] {
     #[cold]
-    fn padded<const N: usize>(text: &[u8], offset: usize) -> [u8; N] {
-        std::array::from_fn(|index| text.get(offset + index).copied().unwrap_or(0))
+    #[inline(never)]
+    fn padded(text: &[u8], offset: usize) -> u128 {
+        u128::from_le_bytes(std::array::from_fn(|index| text.get(offset + index).copied().unwrap_or(0)))
     }
-    match text.get(offset..offset.wrapping_add(N)).and_then(<[u8]>::first_chunk) {
+    // Text is under 4 GiB. Saying so spares a test for overflow.
+    let start = offset as u32 as usize;
+    match text.get(start..start + N).and_then(<[u8]>::first_chunk) {
         Some(bytes) => *bytes,
-        None => padded(text, offset),
+        // As a number it comes back in registers, so the usual case need not go by way of the stack either.
+        None => *padded(text, offset).to_le_bytes().first_chunk().expect("a window has at most 16 bytes"),
     }
 }
 

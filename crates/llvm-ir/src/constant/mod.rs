@@ -158,7 +158,11 @@ impl Constants {
 
     /// Changes what a constant is, for everything that uses it. It must not come to contain itself.
     pub fn resolve(&mut self, id: ConstId, kind: ConstantKind) {
-        self.0.replace(id.0, Constant { ty: self[id].ty, kind });
+        match kind {
+            // A global keeps its own address, so nothing searches for that.
+            ConstantKind::Global(_) => self.0.get_mut(id.0).kind = kind,
+            _ => self.0.replace(id.0, Constant { ty: self[id].ty, kind }),
+        }
     }
 
     /// `poison`

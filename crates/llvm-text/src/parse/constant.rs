@@ -2,7 +2,7 @@
 
 use super::parser::{Name, Parse, Parser, Stop};
 use super::shared::AddressKey;
-use irloom_llvm_ir::{ConstId, ConstantKind, Constants, InlineAsm, Opcode, Type, TypeId, typing};
+use irloom_llvm_ir::{ConstId, ConstantKind, Constants, InlineAsm, Opcode, Type, TypeId, Value, typing};
 use smallvec::SmallVec;
 
 impl<'p> Parser<'p> {
@@ -109,6 +109,7 @@ impl<'p> Parser<'p> {
             b"no_cfi" => self.global_address(ty).map(|global| constants.intern(ty, ConstantKind::NoCfi(global))),
             _ => {
                 let (at, function) = (self.pos, self.global_address(ty)?);
+                self.patterns.is_one_off = true;
                 self.out.function_uses.push((function, at));
                 Ok(constants.intern(ty, ConstantKind::DsoLocalEquivalent(function)))
             }
@@ -118,10 +119,22 @@ impl<'p> Parser<'p> {
     #[inline]
     fn global_address(&mut self, ty: TypeId) -> Parse<ConstId> {
         let (at, name) = (self.pos, self.name()?);
+        self.named_address(at, name, ty)
+    }
+
+    #[inline]
+    fn named_address(&mut self, at: usize, name: Name<&'p [u8]>, ty: TypeId) -> Parse<ConstId> {
         match self.memory.globals.get(&(name, ty)) {
             Some(&address) => Ok(address),
             None => self.new_global_address(at, name, ty),
         }
+    }
+
+    /// The global whose sigil is at `offset` and where its name ends, unless that needs an error or an escape.
+    #[inline(never)]
+    pub fn plain_global(&mut self, offset: usize, ty: TypeId) -> Option<(Value, usize)> {
+        let (name, end) = self.plain_name_at(offset)?;
+        self.named_address(offset, name, ty).ok().map(|address| (address.into(), end))
     }
 
     #[inline(never)]

@@ -45,11 +45,14 @@ impl<'t> Cursor<'t> {
 
     /// Goes to the first token from `offset` on.
     #[inline(always)]
-    pub fn move_to(&mut self, mut offset: usize) {
-        if self.byte(offset) == b' ' {
-            offset += 1;
-        }
-        self.pos = if TRIVIA[usize::from(self.byte(offset))] { skip_trivia(self.text, offset) } else { offset };
+    pub fn move_to(&mut self, offset: usize) {
+        let is_token = |byte: u8| !TRIVIA[usize::from(byte)];
+        self.pos = match bytes_at::<4>(self.text, offset) {
+            [b' ', next, ..] if is_token(next) => offset + 1,
+            [next, ..] if is_token(next) => offset,
+            [b'\n', b' ', b' ', next] if is_token(next) => offset + 3,
+            _ => skip_trivia(self.text, offset),
+        };
     }
 
     /// Steps over a token of `length` bytes.
@@ -69,7 +72,8 @@ impl<'t> Cursor<'t> {
 
     #[inline(always)]
     pub fn starts_with(&self, prefix: &str) -> bool {
-        self.text.get(self.pos..self.pos + prefix.len()) == Some(prefix.as_bytes())
+        let start = self.pos as u32 as usize;
+        self.text.get(start..start + prefix.len()) == Some(prefix.as_bytes())
     }
 
     #[inline(always)]
@@ -129,6 +133,14 @@ impl<'t> Cursor<'t> {
         if count < 8 { (Some(value), offset + count as usize) } else { self.more_digits(value, offset + 8) }
     }
 
+    /// The number of at most 32 bits at `offset`, and where it ends.
+    #[inline(always)]
+    pub fn number_at(&self, offset: usize) -> Option<(u32, usize)> {
+        let (value, end) = self.digits_at(offset);
+        Some((u32::try_from(value?).ok().filter(|_| end > offset)?, end))
+    }
+
+    #[cold]
     fn more_digits(&self, value: u64, mut offset: usize) -> (Option<u64>, usize) {
         let mut value = Some(value);
         while let digit @ b'0'..=b'9' = self.byte(offset) {
@@ -142,13 +154,19 @@ impl<'t> Cursor<'t> {
     /// no end.
     #[inline]
     pub fn string_at(&self, offset: usize) -> Option<(&'t [u8], bool)> {
-        let start = offset + 1;
-        let plain_end = run_end(self.text, start, Window::plain);
-        if self.byte(plain_end) == b'"' {
-            return Some((&self.text[start..plain_end], false));
+        if let Some(contents) = self.plain_string_at(offset) {
+            return Some((contents, false));
         }
-        let contents = &self.text[start..plain_end + memchr::memchr(b'"', self.text.get(plain_end..)?)?];
+        let rest = self.text.get(offset + 1..)?;
+        let contents = &rest[..memchr::memchr(b'"', rest)?];
         Some((contents, memchr::memchr(b'\\', contents).is_some()))
+    }
+
+    /// The contents of the string whose quote is at `offset`, if they are printable and have no escape.
+    #[inline]
+    pub fn plain_string_at(&self, offset: usize) -> Option<&'t [u8]> {
+        let end = run_end(self.text, offset + 1, Window::plain);
+        (self.byte(end) == b'"').then(|| &self.text[offset + 1..end])
     }
 
     /// Where the label that is here ends, after its colon.
@@ -189,12 +207,21 @@ fn skip_trivia(text: &[u8], mut offset: usize) -> usize {
         let rest = text.get(offset..).unwrap_or_default();
         offset += match rest {
             [] => return text.len(),
-            [b';', ..] => memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()),
+            [b';', ..] => comment_length(rest),
             [0, ..] => 1,
             [b'/', b'*', comment @ ..] if let Some(length) = memchr::memmem::find(comment, b"*/") => length + 4,
             _ => return offset,
         };
     }
+}
+
+#[inline(always)]
+fn comment_length(comment: &[u8]) -> usize {
+    let mut length = 0;
+    while comment.get(length).is_some_and(|byte| !matches!(byte, b'\n' | b'\r')) {
+        length = run_end(comment, length + 1, Window::within_line);
+    }
+    length
 }
 
 /// Replaces `\\` and `\XX` by their bytes. Any other backslash stands for itself.

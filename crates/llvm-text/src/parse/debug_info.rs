@@ -103,7 +103,7 @@ impl Parser<'_> {
             _ if !self.at_number() => self.metadata_or_null()?,
             Form::Size => match self.unsigned(u64::MAX)? {
                 0 => Md::NULL,
-                size => constants.int(types, TypeId::I64, size as i64).into(),
+                size => self.int(TypeId::I64, size as i64).into(),
             },
             Form::ExpressionBound => {
                 let origin = self.origin();

@@ -3,6 +3,7 @@
 use super::cursor::Cursor;
 use super::output::{Output, Setting};
 use super::parser::{Name, Parse, Parser};
+use super::split::Chunks;
 use irloom_llvm_ir::{Comdat, Selection, StringId};
 use irloom_llvm_upgrade::OldForm;
 
@@ -41,8 +42,8 @@ impl Parser<'_> {
         self.entities_while(|this| this.at_word("target") || this.at_word("source_filename"), Self::setting)
     }
 
-    /// Reads the entities that start from `start` up to `end`.
-    pub fn chunk(&mut self, number: usize, start: usize, end: usize) -> Output {
+    /// Reads one chunk, unless its range has none.
+    pub fn chunk(&mut self, chunks: Chunks<'_>, number: usize) -> Option<Output> {
         /// Other threads may be waiting, so they have to hear of the end even if this one panics.
         struct Finish<'a>(&'a super::shared::Shared, usize);
         impl Drop for Finish<'_> {
@@ -51,13 +52,14 @@ impl Parser<'_> {
             }
         }
         let _finish = Finish(self.shared, number);
-        self.chunk = number;
-        self.move_to(start);
-        self.entities_while(|this| this.pos < end, Self::entity)
+        let limit = chunks.limit(number);
+        (self.chunk, self.pos) = (number, chunks.first_cut(number)?);
+        Some(self.entities_while(|this| !this.at_end() && (this.pos < limit || !chunks.is_cut(this.pos)), Self::entity))
     }
 
     #[inline(always)]
     fn entities_while(&mut self, goes_on: impl Fn(&Self) -> bool, entity: impl Fn(&mut Self) -> Parse<()>) -> Output {
+        self.out.start = self.pos;
         while goes_on(self) {
             let start = self.pos;
             if entity(self).is_err() {

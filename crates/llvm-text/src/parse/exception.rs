@@ -42,6 +42,7 @@ impl Parser<'_> {
         if self.at_word("personality") {
             self.old_form(self.pos, OldForm::PersonalityOnPad)?;
             self.expect_word("personality")?;
+            self.patterns.is_one_off = true;
             self.old_personality = Some(self.typed_constant()?);
         }
         let inst = Inst::new(Opcode::LandingPad, ty).with_cleanup(self.eat_word("cleanup"));

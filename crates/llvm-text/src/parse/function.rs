@@ -4,6 +4,7 @@ use super::cursor::Cursor;
 use super::global::Start;
 use super::output::ParsedGlobal;
 use super::parser::{Name, Parse, Parser};
+use crate::chars::bytes_at;
 use irloom_llvm_ir::attribute::Positions;
 use irloom_llvm_ir::{
     AttrList, AttrSetId, Body, CallingConvention, Function, GlobalKind, InstId, Linkage, Opcode, Origin, RecordKind,
@@ -77,7 +78,7 @@ impl<'p> Parser<'p> {
 
     #[inline(always)]
     pub fn calling_convention(&mut self) -> Parse<CallingConvention> {
-        let word = self.word();
+        let word = if self.may_be_keyword() { self.word() } else { &[] };
         if let Some(convention) = CallingConvention::from_keyword(word) {
             self.bump(word.len());
             return Ok(convention);
@@ -214,7 +215,7 @@ impl<'p> Parser<'p> {
     #[inline(always)]
     fn statement(&mut self, is_open: &mut bool, has_failed: bool) -> Parse<()> {
         let (at, first) = (self.pos, self.peek());
-        if first != b'%' {
+        if first != b'%' && self.common_opcode().is_none() {
             if let Some(end) = self.label_end() {
                 if std::mem::replace(is_open, true) {
                     self.unfinished_block(true, has_failed);
@@ -238,27 +239,35 @@ impl<'p> Parser<'p> {
         }
         let mut name = None;
         if first == b'%' {
-            name = Some(self.name()?);
-            self.expect(b'=').inspect_err(|_| self.define_broken(at, name))?;
-        }
-        let opcode_at = self.pos;
-        match self.instruction(Origin::at(at)) {
-            Ok(id) => {
-                let inst = self.body[id];
-                *is_open = !inst.opcode.is_terminator();
-                if inst.ty != TypeId::VOID {
-                    self.define(at, name, id.into(), inst.ty);
-                } else if name.is_some() {
-                    self.report(at, "named-void", "this instruction has no result, so it cannot have a name");
-                    self.define_broken(at, name);
+            match self.plain_name_at(at) {
+                Some((plain, end)) if matches!(bytes_at(self.text, end), [b' ', b'=', b' ', b'a'..=b'z']) => (name, self.pos) = (Some(plain), end + 3),
+                _ => {
+                    name = Some(self.name()?);
+                    self.expect(b'=').inspect_err(|_| self.define_broken(at, name))?;
                 }
-                self.instruction_attachments(id)
-            }
-            Err(stop) => {
-                self.lose_instruction(at, opcode_at, name, is_open);
-                Err(stop)
             }
         }
+        let (start, errors) = (self.pos, self.out.diagnostics.len());
+        let known = self.known_instruction(Origin::at(at));
+        let id = match known {
+            Some(id) => id,
+            None => self.instruction(Origin::at(at)).inspect_err(|_| self.lose_instruction(at, start, name, is_open))?,
+        };
+        let inst = self.body[id];
+        *is_open = !inst.opcode.is_terminator();
+        if inst.ty != TypeId::VOID {
+            self.define(at, name, id.into(), inst.ty);
+        } else if name.is_some() {
+            self.report(at, "named-void", "this instruction has no result, so it cannot have a name");
+            self.define_broken(at, name);
+        }
+        if known.is_none() {
+            self.instruction_attachments(id)?;
+            if self.out.diagnostics.len() == errors {
+                self.file_instruction(start, id);
+            }
+        }
+        Ok(())
     }
 
     #[cold]
@@ -269,6 +278,7 @@ impl<'p> Parser<'p> {
         self.define_broken(at, name);
     }
 
+    #[inline(never)]
     fn label(&mut self, end: usize) -> Parse<()> {
         let at = self.pos;
         let name = match self.digits_at(at) {
@@ -289,15 +299,17 @@ impl<'p> Parser<'p> {
     }
 
     /// `, !kind !node…`
-    #[inline(always)]
+    #[inline(never)]
     fn instruction_attachments(&mut self, inst: InstId) -> Parse<()> {
         while self.eat(b',') {
             let attachment = self.attachment()?;
             self.body.set_attachment(inst, attachment.kind, Some(attachment.node));
+            self.patterns.attached.push(attachment);
         }
         Ok(())
     }
 
+    #[inline(never)]
     fn record(&mut self) -> Parse<()> {
         let origin = self.origin();
         self.out.first_record = self.out.first_record.or(Some(self.pos));

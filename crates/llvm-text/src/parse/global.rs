@@ -65,16 +65,12 @@ impl Parser<'_> {
         kind: GlobalKind,
     ) -> ParsedGlobal {
         let Start { at, name, name_at } = start;
-        let (text, address) = match name {
-            UNNAMED => (StringId::EMPTY, self.module.constants.new_address(pointer)),
-            Name::Text(text) => {
-                (text, self.shared.address(self.module, AddressKey { global: name, block: None, ty: pointer }))
-            }
-            Name::Number(_) => (
-                StringId::EMPTY,
-                self.shared.address(self.module, AddressKey { global: name, block: None, ty: pointer }),
-            ),
+        let address = match name {
+            UNNAMED => self.module.constants.new_address(pointer),
+            _ => self.shared.address(self.module, AddressKey { global: name, block: None, ty: pointer }),
         };
+        self.memory.globals.extend((name != UNNAMED).then(|| ((name.spelled(self.module), pointer), address)));
+        let text = if let Name::Text(text) = name { text } else { StringId::EMPTY };
         let mut global = Global::new(text, address, value_type, kind);
         global.origin = Origin::at(at);
         global.linkage = prefix.linkage.unwrap_or_default();

@@ -4,6 +4,7 @@
 //! on it.
 
 use super::parser::{Parse, Parser};
+use super::patterns::Then;
 use irloom_llvm_ir::layout::Layout;
 use irloom_llvm_ir::{
     Align, Atomic, Flags, Inst, InstId, Opcode, Ordering, Origin, Predicate, RmwOp, StringId, TailKind, TypeId, Value,
@@ -14,10 +15,12 @@ use smallvec::SmallVec;
 
 impl Parser<'_> {
     /// Reads an instruction, from its opcode up to its attachments, and adds it to the body.
-    #[inline(always)]
+    #[inline(never)]
     pub fn instruction(&mut self, origin: Origin) -> Parse<InstId> {
+        self.watch_instruction();
         self.operands.clear();
-        let inst = match self.eat_keyword(Opcode::from_keyword) {
+        let common = self.common_opcode().inspect(|&(_, end)| self.move_to(end));
+        let inst = match common.map(|(opcode, _)| opcode).or_else(|| self.eat_keyword(Opcode::from_keyword)) {
             Some(opcode) => self.after_opcode(opcode, origin)?,
             None => {
                 let tail = self.keyword("an instruction", TailKind::from_keyword)?;
@@ -110,6 +113,7 @@ impl Parser<'_> {
     pub fn flags(&mut self, opcode: Opcode) -> Flags {
         let (allowed, mut flags) = (opcode.allowed_flags(), Flags::empty());
         while !allowed.is_empty()
+            && self.may_be_keyword()
             && let Some(flag) =
                 self.eat_keyword(|word| Flags::from_keyword(word).filter(|&flag| allowed.contains(flag)))
         {
@@ -129,6 +133,10 @@ impl Parser<'_> {
 
     #[inline]
     pub fn operand(&mut self, ty: TypeId) -> Parse<()> {
+        if let sigil @ (b'%' | b'@') = self.peek() {
+            let hole = if sigil == b'%' { Then::Local } else { Then::Global };
+            self.patterns.holes.push((self.pos, hole(self.operands.len() as u8, ty)));
+        }
         let value = self.value(ty)?;
         self.operands.push(value);
         Ok(())
@@ -225,11 +233,13 @@ impl Parser<'_> {
             return Ok(Inst::new(Opcode::BitCast, to));
         }
         self.old_form(at, OldForm::CastAcrossSpaces)?;
+        self.patterns.is_one_off = true;
         self.operands[0] = self.body.push(Inst::new(Opcode::PtrToInt, TypeId::I64), &self.operands, origin).into();
         Ok(Inst::new(Opcode::IntToPtr, to))
     }
 
     fn aggregate_access(&mut self, opcode: Opcode) -> Parse<Inst> {
+        self.patterns.is_one_off = true;
         let (at, aggregate) = (self.pos, self.typed_operand()?);
         let inserted = if opcode == Opcode::InsertValue { Some((self.pos, self.next_operand()?)) } else { None };
         self.expect(b',')?;
@@ -294,7 +304,7 @@ impl Parser<'_> {
     /// The number after `align`. Before LLVM 10, zero asked for the default.
     #[inline(always)]
     pub fn optional_alignment(&mut self) -> Parse<Option<Align>> {
-        if self.at_word("0") && !self.shared.options.strict {
+        if self.peek() == b'0' && self.at_word("0") && !self.shared.options.strict {
             self.old_form(self.pos, OldForm::ZeroAlignment)?;
             return self.expect_word("0").map(|()| None);
         }
@@ -304,7 +314,14 @@ impl Parser<'_> {
     /// `, align N`, if that is here.
     #[inline(always)]
     fn trailing_alignment(&mut self) -> Parse<Option<Align>> {
-        if self.eat_own_comma() { self.expect_word("align").and_then(|()| self.optional_alignment()) } else { Ok(None) }
+        if self.starts_with(", align ") {
+            self.bump(", align".len());
+        } else if self.eat_own_comma() {
+            self.expect_word("align")?;
+        } else {
+            return Ok(None);
+        }
+        self.optional_alignment()
     }
 
     /// What the data layout gives a type whose alignment is left out. The verifier reports one with no size.
@@ -351,7 +368,7 @@ impl Parser<'_> {
 
     #[inline(always)]
     fn alloca(&mut self) -> Parse<Inst> {
-        let (constants, types) = (&self.module.constants, &self.module.types);
+        let types = &self.module.types;
         let (inalloca, swifterror) = (self.eat_word("inalloca"), self.eat_word("swifterror"));
         let element = self.ty()?;
         let (mut align, mut space, mut has_more) = (None, 0, self.eat_own_comma());
@@ -359,7 +376,8 @@ impl Parser<'_> {
             self.typed_operand()?;
             has_more = self.eat_own_comma();
         } else {
-            self.operands.push(constants.int(types, TypeId::I32, 1).into());
+            let one = self.int(TypeId::I32, 1);
+ self.operands.push(one.into());
         }
         if has_more && self.eat_word("align") {
             align = self.optional_alignment()?;
@@ -378,6 +396,7 @@ impl Parser<'_> {
 
     /// `[syncscope("name")] ordering`
     fn atomic(&mut self) -> Parse<Atomic> {
+        self.patterns.is_one_off = true;
         let scope = if self.eat_word("syncscope") {
             self.parenthesised(Self::string_id)?
         } else if self.at_word("singlethread") {

@@ -24,11 +24,11 @@ const VACANT: Value = Value::placeholder(Value::LIMIT as u32 - 1);
 const BROKEN: Value = Value::placeholder(Value::LIMIT as u32 - 2);
 const EMPTY_SLOT: Slot = Slot { value: VACANT, ty: TypeId::VOID };
 
+#[derive(Clone, Copy)]
 struct Forward<'p> {
     name: Name<&'p [u8]>,
     ty: TypeId,
     at: usize,
-    definition: Option<Value>,
 }
 
 #[derive(Default)]
@@ -36,7 +36,9 @@ pub struct Locals<'p> {
     numbered: Vec<Slot>,
     named: FxHashMap<&'p [u8], Slot>,
     far_numbered: FxHashMap<u32, Slot>,
+    /// The first use of each placeholder, and its definition or else `VACANT`.
     forward: Vec<Forward<'p>>,
+    definitions: Vec<Value>,
     /// The number that the next value without a name gets.
     pub next_number: u32,
     /// How many slots have been asked for, which bounds the table of numbers.
@@ -54,6 +56,7 @@ impl<'p> Locals<'p> {
         self.numbered.clear();
         self.far_numbered = FxHashMap::default();
         self.forward.clear();
+        self.definitions.clear();
         (self.next_number, self.demand, self.has_lost_count) = (0, 0, false);
     }
 
@@ -94,6 +97,17 @@ impl<'p> Parser<'p> {
         Ok(self.unsettled_local(at, name, ty))
     }
 
+    /// The local whose sigil is at `offset` and where its name ends, unless that needs an error or an escape.
+    #[inline(always)]
+    pub fn plain_local(&mut self, offset: usize, ty: TypeId) -> Option<(Value, usize)> {
+        let (name, end) = self.plain_name_at(offset)?;
+        match *self.locals.slot(name) {
+            slot if slot.ty == ty => Some((slot.value, end)),
+            Slot { value: VACANT, .. } => Some((self.unsettled_local(offset, name, ty), end)),
+            _ => None,
+        }
+    }
+
     #[inline(never)]
     fn unsettled_local(&mut self, at: usize, name: Name<&'p [u8]>, ty: TypeId) -> Value {
         let placeholder = Value::placeholder(self.locals.forward.len() as u32);
@@ -101,7 +115,8 @@ impl<'p> Parser<'p> {
         match *slot {
             Slot { value: VACANT, .. } => {
                 *slot = Slot { value: placeholder, ty };
-                self.locals.forward.push(Forward { name, ty, at, definition: None });
+                self.locals.forward.push(Forward { name, ty, at });
+                self.locals.definitions.push(VACANT);
                 return placeholder;
             }
             Slot { value: BROKEN, .. } => {}
@@ -183,14 +198,14 @@ impl<'p> Parser<'p> {
     fn settle(&mut self, at: usize, name: Name<&'p [u8]>, earlier: Slot, new: Slot) {
         match earlier.value.as_placeholder() {
             _ if earlier.value == BROKEN => {}
-            Some(index) if earlier.ty == new.ty => self.locals.forward[index as usize].definition = Some(new.value),
+            Some(index) if earlier.ty == new.ty => self.locals.definitions[index as usize] = new.value,
             Some(index) => {
                 if new.value != BROKEN {
                     // LLVM names the definition, and either place may be the mistake.
                     self.mismatch(at, name, new.ty, earlier.ty);
                     self.explain(Some(Span::at(self.locals.forward[index as usize].at as u32)), "used here");
                 }
-                self.locals.forward[index as usize].definition = Some(self.stand_in(earlier.ty));
+                self.locals.definitions[index as usize] = self.stand_in(earlier.ty);
             }
             None if new.value == BROKEN => {}
             None => {
@@ -211,21 +226,19 @@ impl<'p> Parser<'p> {
     }
 
     /// Replaces the placeholders, and reports those that nothing defined.
+    #[inline(never)]
     pub fn finish_locals(&mut self, is_complete: bool) {
-        let mut forward = std::mem::take(&mut self.locals.forward);
-        for Forward { name, ty, at, definition } in forward.iter_mut().filter(|forward| forward.definition.is_none()) {
-            if is_complete && !(self.locals.has_lost_count && matches!(name, Name::Number(_))) {
-                let (code, what) =
-                    if *ty == TypeId::LABEL { ("undefined-block", "block") } else { ("undefined-value", "value") };
-                self.report(*at, code, format_args!("this function has no {what} `%{name}`"));
+        for index in 0..self.locals.forward.len() {
+            if self.locals.definitions[index] != VACANT {
+                continue;
             }
-            *definition = Some(self.stand_in(*ty));
+            let Forward { name, ty, at } = self.locals.forward[index];
+            if is_complete && !(self.locals.has_lost_count && matches!(name, Name::Number(_))) {
+                let (code, what) = if ty == TypeId::LABEL { ("undefined-block", "block") } else { ("undefined-value", "value") };
+                self.report(at, code, format_args!("this function has no {what} `%{name}`"));
+            }
+            self.locals.definitions[index] = self.stand_in(ty);
         }
-        if !forward.is_empty() {
-            self.body.map_values(|value| {
-                value.as_placeholder().and_then(|index| forward.get(index as usize)?.definition).unwrap_or(value)
-            });
-        }
-        self.locals.forward = forward;
+        self.body.resolve_placeholders(&self.locals.definitions);
     }
 }

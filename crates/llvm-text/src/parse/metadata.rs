@@ -2,6 +2,7 @@
 
 use super::cursor::unescape;
 use super::parser::{Parse, Parser};
+use super::patterns::Then;
 use crate::chars::{Window, run_end};
 use irloom_llvm_ir::metadata::Draft;
 use irloom_llvm_ir::{Attachment, KindId, Md, MdKind, NamedNode, NodeId, NodeKind, Origin, TypeId, Value};
@@ -127,6 +128,12 @@ impl<'p> Parser<'p> {
         self.other_node()
     }
 
+    /// The numbered node whose sigil is at `offset`, and where its number ends.
+    #[inline(always)]
+    pub fn plain_node(&self, offset: usize) -> Option<(Value, usize)> {
+        self.number_at(offset + 1).map(|(number, end)| (self.shared.use_node(number, offset).into(), end))
+    }
+
     #[inline(never)]
     fn other_node(&mut self) -> Parse<NodeId> {
         let (at, mut ahead) = (self.pos, **self);
@@ -171,6 +178,7 @@ impl<'p> Parser<'p> {
 
     /// What follows `metadata` in a function.
     pub fn metadata_operand(&mut self) -> Parse<Value> {
+        self.patterns.is_one_off = true;
         if self.peek() != b'!' {
             return self.wrapped_value().map(|value| self.body.wrap(value));
         } else if self.eat_word("!DIArgList") {
@@ -223,6 +231,9 @@ impl<'p> Parser<'p> {
         } else {
             self.attachment_kind()?
         };
+        if self.in_function && self.peek_second().is_ascii_digit() {
+            self.patterns.holes.push((self.pos, Then::Node((self.operands.len() + self.patterns.attached.len()) as u8)));
+        }
         Ok(Attachment { kind, node: self.node()? })
     }
 

@@ -20,7 +20,9 @@ mod metadata;
 mod number;
 mod output;
 mod parser;
+mod patterns;
 mod shared;
+mod shortcuts;
 mod split;
 mod summary;
 mod types;
@@ -66,7 +68,7 @@ pub fn parse(text: &[u8], options: Options) -> Parsed {
 }
 
 pub(crate) fn parse_in_chunks(text: &[u8], options: Options, mut chunk_bytes: usize) -> Parsed {
-    if text.len() >= limits::TEXT_BYTES {
+    if text.len() >= limits::TEXT_BYTES - 64 {
         let error = Diagnostic::error("too-large", "irloom reads text of up to 4 GiB");
         return Parsed { module: Module::default(), diagnostics: vec![error] };
     }
@@ -76,16 +78,15 @@ pub(crate) fn parse_in_chunks(text: &[u8], options: Options, mut chunk_bytes: us
     loop {
         let mut linker = Linker::new(text, options);
         let head = Parser::new(text, &linker.module, &Shared::new(options, false, 0)).head(start);
-        let starts = split::chunk_starts(text, head.end, chunk_bytes);
+        let split = split::Chunks { text, start: head.end, size: chunk_bytes };
         linker.set_target(head, &late_settings);
 
-        let shared = Shared::new(options, has_old_calls, split::guess_node_numbers(text, &starts));
-        let end = |chunk: usize| starts.get(chunk + 1).copied().unwrap_or(text.len());
+        let shared = Shared::new(options, has_old_calls, split::guess_node_numbers(text));
         let new_parser = || Parser::new(text, &linker.module, &shared);
-        let mut chunks =
-            parallel::map(0..starts.len(), new_parser, |parser, chunk| parser.chunk(chunk, starts[chunk], end(chunk)));
+        let chunks = parallel::map(0..split.count(), new_parser, |parser, chunk| parser.chunk(split, chunk));
+        let mut chunks: Vec<Output> = chunks.into_iter().flatten().collect();
 
-        if chunks.iter().enumerate().any(|(chunk, output)| output.end != end(chunk)) {
+        if chunks.windows(2).any(|pair| pair[0].end != pair[1].start) {
             chunk_bytes = usize::MAX;
         } else if late_settings.is_empty() && chunks.iter().any(|chunk| !chunk.settings.is_empty()) {
             late_settings = chunks.iter_mut().flat_map(|chunk| chunk.settings.drain(..)).collect();

@@ -3,11 +3,14 @@
 use super::parser::{Parse, Parser};
 use crate::float::narrow;
 use irloom_base::limits;
-use irloom_llvm_ir::{ConstId, ConstantKind, TypeId};
+use irloom_llvm_ir::{ConstId, ConstantKind, EntityRef, TypeId};
 use num_bigint::BigInt;
 
 /// No integer type holds a number of more digits.
 const MOST_DIGITS: usize = limits::INTEGER_BITS as usize / 3;
+
+/// How many integer constants a thread remembers.
+pub const RECENT_INTS: usize = 512;
 
 /// A number as it is written.
 pub enum Literal {
@@ -111,12 +114,22 @@ impl Parser<'_> {
         }
     }
 
+    /// `value` of the integer type `ty`.
+    #[inline(always)]
+    pub fn int(&mut self, ty: TypeId, value: i64) -> ConstId {
+        let recent = &mut self.memory.ints[(value as usize).wrapping_add(61 * ty.index()) % RECENT_INTS];
+        match *recent {
+            Some((known, known_type, constant)) if (known, known_type) == (value, ty) => constant,
+            _ => recent.insert((value, ty, self.module.constants.int(&self.module.types, ty, value))).2,
+        }
+    }
+
     /// A literal of type `ty`.
     #[inline]
     pub fn number(&mut self, ty: TypeId) -> Parse<ConstId> {
         let (at, constants, types) = (self.pos, &self.module.constants, &self.module.types);
         match self.literal()? {
-            Literal::Int(value) if types.is_int(ty) => Ok(constants.int(types, ty, value)),
+            Literal::Int(value) if types.is_int(ty) => Ok(self.int(ty, value)),
             Literal::WideInt(value) if types.is_int(ty) => Ok(constants.big_int(types, ty, *value)),
             literal => self.float_bits(at, literal, ty).map(|bits| constants.intern(ty, ConstantKind::Float(bits))),
         }

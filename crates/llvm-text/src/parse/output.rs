@@ -43,7 +43,8 @@ pub enum Setting {
 
 #[derive(Default)]
 pub struct Output {
-    /// Where the entity after the last one starts.
+    /// Where its first entity starts, and where the one after its last does.
+    pub start: usize,
     pub end: usize,
     pub diagnostics: Vec<Diagnostic>,
     /// The first place of each form that LLVM 22 refuses.

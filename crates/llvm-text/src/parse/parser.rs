@@ -2,7 +2,9 @@
 
 use super::cursor::{Cursor, unescape};
 use super::locals::Locals;
+use super::number::RECENT_INTS;
 use super::output::Output;
+use super::patterns::Patterns;
 use super::shared::{Shared, TypeMeaning};
 use crate::describe_type;
 use irloom_base::{Diagnostic, Span, descend, limits};
@@ -65,11 +67,12 @@ pub struct Memory<'p> {
     /// The set that one more keyword and its number or type turn a set into.
     pub attribute_steps: FxHashMap<(AttrSetId, AttrKind, u64), AttrSetId>,
     pub signatures: FxHashMap<Box<[u32]>, SignatureId>,
+    pub ints: Vec<Option<(i64, TypeId, ConstId)>>,
     pub inline_nodes: FxHashSet<NodeId>,
 }
 
 pub struct Parser<'p> {
-    cursor: Cursor<'p>,
+    pub cursor: Cursor<'p>,
     pub module: &'p Module,
     pub shared: &'p Shared,
     /// The number of the chunk that is being read, and what has come of it.
@@ -90,6 +93,7 @@ pub struct Parser<'p> {
     pub old_personality: Option<ConstId>,
     pub body: Body,
     pub locals: Locals<'p>,
+    pub patterns: Patterns,
 
     // Storage that is reused from one statement to the next.
     pub operands: Vec<Value>,
@@ -121,7 +125,7 @@ impl<'p> Parser<'p> {
             shared,
             chunk: 0,
             out: Output::default(),
-            memory: Memory::default(),
+            memory: Memory { ints: vec![None; RECENT_INTS], ..Memory::default() },
             layouts: Layouts::new(module),
             depth: 0,
             type_levels: 0,
@@ -131,6 +135,7 @@ impl<'p> Parser<'p> {
             old_personality: None,
             body: Body::default(),
             locals: Locals::default(),
+            patterns: Patterns::for_text(text.len()),
             operands: Vec::new(),
             call_key: Vec::new(),
             drafts: Vec::new(),
@@ -309,13 +314,11 @@ impl<'p> Parser<'p> {
     /// The number that directly follows the sigil here.
     #[inline(always)]
     pub fn number_after_sigil(&mut self) -> Parse<u32> {
-        match self.digits_at(self.pos + 1) {
-            (Some(number @ ..=0xffff_ffff), end) if end > self.pos + 1 => {
-                self.move_to(end);
-                Ok(number as u32)
-            }
-            _ => self.expected("a number of at most 32 bits after the sigil"),
-        }
+        let Some((number, end)) = self.number_at(self.pos + 1) else {
+            return self.expected("a number of at most 32 bits after the sigil");
+        };
+        self.move_to(end);
+        Ok(number)
     }
 
     /// The number after `align`.
@@ -371,23 +374,39 @@ impl<'p> Parser<'p> {
         }
     }
 
+    /// The name after the sigil at `offset` and where it ends, unless it is malformed or has an escape.
+    #[inline(always)]
+    pub fn plain_name_at(&self, offset: usize) -> Option<(Name<&'p [u8]>, usize)> {
+        if let Some((number, end)) = self.number_at(offset + 1) {
+            return Some((Name::Number(number), end));
+        }
+        let (text, quotes) = match self.byte(offset + 1) {
+            b'"' => (self.plain_string_at(offset + 1)?, 2),
+            b'0'..=b'9' => return None,
+            _ => (Some(self.name_at(offset + 1)).filter(|name| !name.is_empty())?, 0),
+        };
+        Some((Name::Text(text), offset + 1 + text.len() + quotes))
+    }
+
     /// The name that follows the sigil here.
     #[inline(always)]
     pub fn name(&mut self) -> Parse<Name<&'p [u8]>> {
-        match self.peek_second() {
-            b'0'..=b'9' => self.number_after_sigil().map(Name::Number),
-            b'"' => {
-                self.pos += 1;
-                self.quoted_name().map(Name::Text)
+        match self.plain_name_at(self.pos) {
+            Some((name, end)) => {
+                self.move_to(end);
+                Ok(name)
             }
-            _ => match self.name_at(self.pos + 1) {
-                [] => self.expected("a name after the sigil"),
-                name => {
-                    self.bump(1 + name.len());
-                    Ok(Name::Text(name))
-                }
-            },
+            None => self.unusual_name(),
         }
+    }
+
+    #[cold]
+    fn unusual_name(&mut self) -> Parse<Name<&'p [u8]>> {
+        if self.peek_second() != b'"' {
+            return self.expected("a name, or a number of at most 32 bits, after the sigil");
+        }
+        self.pos += 1;
+        self.quoted_name().map(Name::Text)
     }
 
     /// A name that has to start with `sigil`.

@@ -2,6 +2,8 @@
 
 use super::parser::{Name, Parse, Parser, Stop};
 use super::shared::{TypeMeaning, TypeSymbol};
+use super::shortcuts::TYPES;
+use crate::chars::bytes_at;
 use irloom_base::parallel::lock;
 use irloom_base::{Span, limits};
 use irloom_llvm_ir::{Origin, StringId, StructBody, TargetType, Type, TypeId, TypeList, typing};
@@ -10,18 +12,28 @@ impl<'p> Parser<'p> {
     /// Any type but `void`.
     #[inline(always)]
     pub fn ty(&mut self) -> Parse<TypeId> {
-        let (at, ty) = (self.pos, self.type_or_void()?);
-        if ty == TypeId::VOID {
-            self.fail(at, "invalid-type", "only the result of a function can be `void`")
-        } else {
-            Ok(ty)
+        self.pointee = TypeId::VOID;
+        if let Some((ty, end)) = TYPES.at(self) {
+            match bytes_at(self.text, end) {
+                [b' ', b'%' | b'@' | b'0'..=b'9'] => { self.pos = end + 1; return Ok(ty) }
+                [b',', _] => { self.pos = end; return Ok(ty) }
+                _ => {}
+            }
+        }
+        self.less_common_type()
+    }
+
+    #[inline(never)]
+    fn less_common_type(&mut self) -> Parse<TypeId> {
+        match (self.pos, self.type_or_void()?) {
+            (at, TypeId::VOID) => self.fail(at, "invalid-type", "only the result of a function can be `void`"),
+            (_, ty) => Ok(ty),
         }
     }
 
-    #[inline]
     pub fn type_or_void(&mut self) -> Parse<TypeId> {
-        let at = self.pos;
         self.pointee = TypeId::VOID;
+        let at = self.pos;
         let ty = match self.eat_keyword(TypeId::from_keyword) {
             Some(ty) => ty,
             None => self.other_type()?,
@@ -233,6 +245,7 @@ impl<'p> Parser<'p> {
             self.memory.types.insert(name, symbol.meaning);
             return symbol.meaning;
         }
+        self.patterns.is_one_off = true;
         self.shared.wait_for_chunks_before(self.chunk);
         self.type_symbol(key, at).meaning
     }
