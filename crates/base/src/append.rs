@@ -43,7 +43,8 @@ impl<T> AppendOnly<T> {
     pub fn push(&self, item: T) -> u32 {
         let index = self.len.0.fetch_add(1, Ordering::Relaxed);
         let (segment, place) = locate(index);
-        let slots = self.segments[segment].get_or_init(|| (0..1usize << FIRST_BITS << segment).map(|_| OnceLock::new()).collect());
+        let slots = self.segments[segment]
+            .get_or_init(|| (0..1usize << FIRST_BITS << segment).map(|_| OnceLock::new()).collect());
         slots[place].get_or_init(|| item);
         index
     }

@@ -61,7 +61,8 @@ impl<T> Interner<T> {
     #[inline(always)]
     fn bucket(&self, hash: u64, level: usize) -> &[AtomicU64; 8] {
         let count = FIRST_BUCKETS << (2 * level);
-        &self.levels[level].get_or_init(|| (0..count).map(|_| Bucket::default()).collect())[hash as usize & (count - 1)].0
+        &self.levels[level].get_or_init(|| (0..count).map(|_| Bucket::default()).collect())[hash as usize & (count - 1)]
+            .0
     }
 
     /// The number of the entry that `matches`. At the first free slot, `new` can give a number to file there.
@@ -72,7 +73,12 @@ impl<T> Interner<T> {
                 let mut held = slot.load(Ordering::Acquire);
                 if held == 0 {
                     let index = new()?;
-                    match slot.compare_exchange(0, hash >> 32 << 32 | u64::from(index + 1), Ordering::Release, Ordering::Acquire) {
+                    match slot.compare_exchange(
+                        0,
+                        hash >> 32 << 32 | u64::from(index + 1),
+                        Ordering::Release,
+                        Ordering::Acquire,
+                    ) {
                         Ok(_) => return Some(index),
                         Err(other) => held = other,
                     }
@@ -134,7 +140,11 @@ impl<T> Default for Interner<T> {
 impl<T: Clone> Clone for Interner<T> {
     fn clone(&self) -> Self {
         let copy = |bucket: &Bucket| Bucket(bucket.0.each_ref().map(|slot| slot.load(Ordering::Acquire).into()));
-        let levels = self.levels.each_ref().map(|level| level.get().map_or_else(OnceLock::new, |buckets| OnceLock::from(buckets.iter().map(copy).collect::<Box<_>>())));
+        let levels = self.levels.each_ref().map(|level| {
+            level
+                .get()
+                .map_or_else(OnceLock::new, |buckets| OnceLock::from(buckets.iter().map(copy).collect::<Box<_>>()))
+        });
         Self { levels, entries: self.entries.clone(), hasher: self.hasher.clone() }
     }
 }

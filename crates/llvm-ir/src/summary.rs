@@ -102,9 +102,9 @@ pub fn global_guid(module: &Module, global: GlobalId) -> u64 {
 impl Entry {
     /// The number by which link-time optimisation knows the global or the type that the entry describes.
     pub fn guid(&self, module: &Module) -> Option<u64> {
-        match self.item.field("name", &module.strings).or_else(|| self.item.field("guid", &module.strings))? {
-            &Item::Number(guid) => Some(guid as u64),
-            &Item::String(name) => Some(match module.global_named(name).filter(|_| self.kind == EntryKind::Global) {
+        match *self.item.field("name", &module.strings).or_else(|| self.item.field("guid", &module.strings))? {
+            Item::Number(guid) => Some(guid as u64),
+            Item::String(name) => Some(match module.global_named(name).filter(|_| self.kind == EntryKind::Global) {
                 Some(global) => global_guid(module, global),
                 None => guid_of(&module.strings[name]),
             }),

@@ -2,7 +2,7 @@
 
 use irloom_llvm_ir::metadata::Draft;
 use irloom_llvm_ir::metadata::dwarf::flag;
-use irloom_llvm_ir::{Attachment, Field, GlobalId, KindId, Md, MdKind, Module, NodeId, NodeKind};
+use irloom_llvm_ir::{Attachment, Field, GlobalId, KindId, Md, MdKind, Module, Node, NodeId, NodeKind};
 use rustc_hash::FxHashMap;
 
 /// What an operand that has moved was for.
@@ -103,6 +103,46 @@ pub fn debug_fields(module: &mut Module, fields: &[OldField]) {
         let list = module.metadata.push(&Draft::tuple(entries));
         set_field(module, unit, Field::Globals, list.into());
     }
+}
+
+/// A compile unit listed every import. One inside a function now belongs to that function's retained nodes.
+pub(crate) fn move_local_imports(module: &mut Module) {
+    let units = module.metadata.find_named("llvm.dbg.cu", &module.strings).map(|list| list.nodes.clone());
+    for unit in units.unwrap_or_default() {
+        let metadata = &module.metadata;
+        let Some(imports) = metadata.node(metadata.get(unit).operand(Field::Imports)) else { continue };
+        let owned: Vec<_> = imports
+            .operands()
+            .map(|import| (metadata.node(import).and_then(|node| enclosing_subprogram(module, node)), import))
+            .collect();
+        let mut local: Vec<_> = owned.iter().filter_map(|&(owner, import)| Some((owner?, import))).collect();
+        if local.is_empty() {
+            continue;
+        }
+        local.sort_by_key(|&(owner, _)| owner);
+        for group in local.chunk_by(|a, b| a.0 == b.0) {
+            let retained = module.metadata.node(module.metadata.get(group[0].0).operand(Field::RetainedNodes));
+            let retained =
+                Draft::tuple(retained.iter().flat_map(Node::operands).chain(group.iter().map(|&(_, import)| import)));
+            let list = module.metadata.push(&retained);
+            set_field(module, group[0].0, Field::RetainedNodes, list.into());
+        }
+        let rest = module
+            .metadata
+            .push(&Draft::tuple(owned.iter().filter(|(owner, _)| owner.is_none()).map(|&(_, import)| import)));
+        set_field(module, unit, Field::Imports, rest.into());
+    }
+}
+
+fn enclosing_subprogram(module: &Module, node: Node<'_>) -> Option<NodeId> {
+    let scope_of = |&scope: &NodeId| {
+        let is_block = matches!(module.metadata.kind(scope), NodeKind::LexicalBlock | NodeKind::LexicalBlockFile);
+        module.metadata.get(scope).operand(Field::Scope).as_node().filter(|_| is_block)
+    };
+    let scopes = std::iter::successors(node.operand(Field::Scope).as_node(), scope_of);
+    scopes
+        .take(irloom_base::limits::NESTING as usize)
+        .find(|&scope| module.metadata.kind(scope) == NodeKind::Subprogram)
 }
 
 fn set_field(module: &mut Module, node: NodeId, field: Field, operand: Md) {

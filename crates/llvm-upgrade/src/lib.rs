@@ -37,6 +37,7 @@ pub fn module(module: &mut Module, strict: bool) -> Vec<Diagnostic> {
     annotations::upgrade(module);
     attributes::upgrade(module);
     metadata::upgrade(module);
+    debug_info::move_local_imports(module);
     globals::upgrade(module, strict);
     if module.metadata.count() != node_count {
         module.merge_equal_nodes();

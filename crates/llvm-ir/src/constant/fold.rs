@@ -437,8 +437,13 @@ impl<'a> Folder<'a> {
         let source_len = types.member_count(self.type_of(first))?;
         self.spell_out(ty, types.member_count(ty)? as u32, |index| {
             match constants.as_u64(types, self.element(mask, index)?) {
-                Some(at) if at < source_len => self.element(first, at),
-                Some(at) => self.element(second, at - source_len),
+                Some(at) => {
+                    let (source, at) = if at < source_len { (first, at) } else { (second, at - source_len) };
+                    Some(self.expr(
+                        types.scalar(ty),
+                        Expr::new(Opcode::ExtractElement, &[source, constants.int(types, TypeId::I32, at as i64)]),
+                    ))
+                }
                 None => Some(constants.undef(types.scalar(ty))),
             }
         })

@@ -18,7 +18,11 @@ impl Parser<'_> {
     /// The attributes of a parameter or a result. For a parameter, its type must be the last that was read.
     #[inline(always)]
     pub fn value_attributes(&mut self, position: Positions) -> Parse<AttrSetId> {
-        if matches!(self.peek(), b'a'..=b'z' | b'"') { self.some_value_attributes(position) } else { Ok(AttrSetId::EMPTY) }
+        if matches!(self.peek(), b'a'..=b'z' | b'"') {
+            self.some_value_attributes(position)
+        } else {
+            Ok(AttrSetId::EMPTY)
+        }
     }
 
     #[inline(never)]

@@ -51,7 +51,8 @@ impl Parser<'_> {
         } else {
             self.operand(pointer)?;
         }
-        self.patterns.is_one_off |= (pointee.is_some() && !self.shared.has_old_calls) || tail == Some(TailKind::MustTail);
+        self.patterns.is_one_off |=
+            (pointee.is_some() && !self.shared.has_old_calls) || tail == Some(TailKind::MustTail);
         match pointee {
             Some(function) if self.shared.has_old_calls => {
                 ty = self.old_form(at, OldForm::CalleePointerType).map(|()| function)?

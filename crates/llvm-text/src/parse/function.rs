@@ -240,7 +240,9 @@ impl<'p> Parser<'p> {
         let mut name = None;
         if first == b'%' {
             match self.plain_name_at(at) {
-                Some((plain, end)) if matches!(bytes_at(self.text, end), [b' ', b'=', b' ', b'a'..=b'z']) => (name, self.pos) = (Some(plain), end + 3),
+                Some((plain, end)) if matches!(bytes_at(self.text, end), [b' ', b'=', b' ', b'a'..=b'z']) => {
+                    (name, self.pos) = (Some(plain), end + 3)
+                }
                 _ => {
                     name = Some(self.name()?);
                     self.expect(b'=').inspect_err(|_| self.define_broken(at, name))?;
@@ -251,7 +253,9 @@ impl<'p> Parser<'p> {
         let known = self.known_instruction(Origin::at(at));
         let id = match known {
             Some(id) => id,
-            None => self.instruction(Origin::at(at)).inspect_err(|_| self.lose_instruction(at, start, name, is_open))?,
+            None => {
+                self.instruction(Origin::at(at)).inspect_err(|_| self.lose_instruction(at, start, name, is_open))?
+            }
         };
         let inst = self.body[id];
         *is_open = !inst.opcode.is_terminator();

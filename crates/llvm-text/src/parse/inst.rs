@@ -377,7 +377,7 @@ impl Parser<'_> {
             has_more = self.eat_own_comma();
         } else {
             let one = self.int(TypeId::I32, 1);
- self.operands.push(one.into());
+            self.operands.push(one.into());
         }
         if has_more && self.eat_word("align") {
             align = self.optional_alignment()?;

@@ -234,7 +234,8 @@ impl<'p> Parser<'p> {
             }
             let Forward { name, ty, at } = self.locals.forward[index];
             if is_complete && !(self.locals.has_lost_count && matches!(name, Name::Number(_))) {
-                let (code, what) = if ty == TypeId::LABEL { ("undefined-block", "block") } else { ("undefined-value", "value") };
+                let (code, what) =
+                    if ty == TypeId::LABEL { ("undefined-block", "block") } else { ("undefined-value", "value") };
                 self.report(at, code, format_args!("this function has no {what} `%{name}`"));
             }
             self.locals.definitions[index] = self.stand_in(ty);

@@ -232,7 +232,9 @@ impl<'p> Parser<'p> {
             self.attachment_kind()?
         };
         if self.in_function && self.peek_second().is_ascii_digit() {
-            self.patterns.holes.push((self.pos, Then::Node((self.operands.len() + self.patterns.attached.len()) as u8)));
+            self.patterns
+                .holes
+                .push((self.pos, Then::Node((self.operands.len() + self.patterns.attached.len()) as u8)));
         }
         Ok(Attachment { kind, node: self.node()? })
     }

@@ -102,7 +102,11 @@ impl Cursor<'_> {
         match self.peek() {
             b'%' | b'}' | b'0'..=b'9' => true,
             b'#' => self.peek_second() == b'd',
-            _ => self.common_opcode().is_some() || self.at_word("tail") || (self.peek() != b'"' && self.label_end().is_some()),
+            _ => {
+                self.common_opcode().is_some()
+                    || self.at_word("tail")
+                    || (self.peek() != b'"' && self.label_end().is_some())
+            }
         }
     }
 }
@@ -115,7 +119,8 @@ impl Parser<'_> {
         let mut filled = [UNFILLED; VALUES];
         let pattern = loop {
             let (wanted, length, slot) = piece_at(text, offset, previous);
-            let piece = self.patterns.pieces.get(slot).filter(|piece| piece.text == wanted && piece.previous == previous)?;
+            let piece =
+                self.patterns.pieces.get(slot).filter(|piece| piece.text == wanted && piece.previous == previous)?;
             (offset, previous) = (offset + length, piece.number);
             let (position, (value, end)) = match piece.then {
                 Then::Text => continue,
@@ -133,7 +138,8 @@ impl Parser<'_> {
         }
         self.cursor.pos = next.pos;
 
-        let values: [Value; VALUES] = std::array::from_fn(|at| if filled[at] == UNFILLED { pattern.values[at] } else { filled[at] });
+        let values: [Value; VALUES] =
+            std::array::from_fn(|at| if filled[at] == UNFILLED { pattern.values[at] } else { filled[at] });
         let id = self.body.push_padded(pattern.inst, &values, pattern.operands.into(), origin);
         for (&kind, at) in pattern.kinds.iter().zip(pattern.operands..).take(pattern.attachments.into()) {
             self.body.set_attachment(id, kind, values[usize::from(at) % VALUES].as_node());
@@ -153,7 +159,8 @@ impl Parser<'_> {
     #[inline(never)]
     pub fn file_instruction(&mut self, start: usize, id: InstId) {
         // A block comment can hold the newline that would be taken for the end.
-        let is_plain = || self.pos - start <= LONGEST_TEXT && memchr::memchr(b'/', &self.text[start..self.pos]).is_none();
+        let is_plain =
+            || self.pos - start <= LONGEST_TEXT && memchr::memchr(b'/', &self.text[start..self.pos]).is_none();
         let is_wanted = !self.patterns.pieces.is_empty() && !self.patterns.is_one_off && is_plain();
         let Some(pattern) = is_wanted.then(|| self.pattern_of(id)).flatten() else { return };
         if self.patterns.patterns.len() >= MOST_PATTERNS || self.patterns.last_number > u32::MAX / 2 {
@@ -191,7 +198,12 @@ impl Parser<'_> {
     /// Whether `offset` is a newline with only space and comments from there to the next statement.
     fn is_last_newline(&self, offset: usize) -> bool {
         let mut after = **self;
-        self.byte(offset) == b'\n' && { after.move_to(offset); after.pos == self.pos } && !self.text[offset..self.pos].contains(&b'"')
+        self.byte(offset) == b'\n'
+            && {
+                after.move_to(offset);
+                after.pos == self.pos
+            }
+            && !self.text[offset..self.pos].contains(&b'"')
     }
 
     fn pattern_of(&self, id: InstId) -> Option<Pattern> {
@@ -202,8 +214,16 @@ impl Parser<'_> {
         for (at, attachment) in attached.iter().enumerate() {
             (*kinds.get_mut(at)?, *values.get_mut(operands.len() + at)?) = (attachment.kind, attachment.node.into());
         }
-        let ends_in_operand = inst.opcode.is_binary() || matches!(inst.opcode, Load | Store | Br | GetElementPtr | ICmp | FCmp);
+        let ends_in_operand =
+            inst.opcode.is_binary() || matches!(inst.opcode, Load | Store | Br | GetElementPtr | ICmp | FCmp);
         let is_closed = ends_in_operand || !attached.is_empty();
-        Some(Pattern { inst, values, operands: operands.len() as u8, attachments: attached.len() as u8, is_closed, kinds })
+        Some(Pattern {
+            inst,
+            values,
+            operands: operands.len() as u8,
+            attachments: attached.len() as u8,
+            is_closed,
+            kinds,
+        })
     }
 }

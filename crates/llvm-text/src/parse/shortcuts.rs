@@ -56,7 +56,17 @@ static OPCODES: Keywords<Opcode> = {
 };
 
 pub static TYPES: Keywords<TypeId> = {
-    let types = [TypeId::PTR, TypeId::I1, TypeId::I8, TypeId::I16, TypeId::I32, TypeId::I64, TypeId::HALF, TypeId::FLOAT, TypeId::DOUBLE];
+    let types = [
+        TypeId::PTR,
+        TypeId::I1,
+        TypeId::I8,
+        TypeId::I16,
+        TypeId::I32,
+        TypeId::I64,
+        TypeId::HALF,
+        TypeId::FLOAT,
+        TypeId::DOUBLE,
+    ];
     let (mut table, mut index) = (Keywords::new(TypeId::VOID), 0);
     while index < types.len() {
         let keyword = types[index].keyword().expect("every module has these");

@@ -37,7 +37,8 @@ impl Chunks<'_> {
 
     pub fn first_cut(&self, chunk: usize) -> Option<usize> {
         let Some(previous) = chunk.checked_sub(1) else { return Some(self.start) };
-        let starts_line = |window: Window, next: Window| window.is(b'\n') & (next.is(b'd') | next.is(b'!') | next.is(b'@'));
+        let starts_line =
+            |window: Window, next: Window| window.is(b'\n') & (next.is(b'd') | next.is(b'!') | next.is(b'@'));
         let range = self.limit(previous)..self.limit(chunk);
         let found = range.clone().step_by(16).find_map(|offset| {
             let candidates = starts_line(Window::at(self.text, offset - 1), Window::at(self.text, offset)).to_bitmask();
@@ -51,8 +52,10 @@ impl Chunks<'_> {
 pub fn guess_node_numbers(text: &[u8]) -> usize {
     let lines_before = |end: usize| memchr::memrchr_iter(b'\n', &text[..end]).take(16).map(|newline| newline + 1);
     let cursor = Cursor { text, pos: 0 };
-    let lines = (1..=4).flat_map(|quarters| lines_before(text.len() * quarters / 4)).filter(|&line| cursor.byte(line) == b'!');
+    let lines =
+        (1..=4).flat_map(|quarters| lines_before(text.len() * quarters / 4)).filter(|&line| cursor.byte(line) == b'!');
     // No definition is shorter than eight bytes, which bounds what a wild number can cost.
-    let plausible = lines.filter_map(|line| cursor.digits_at(line + 1).0).filter(|&number| number < text.len() as u64 / 8);
+    let plausible =
+        lines.filter_map(|line| cursor.digits_at(line + 1).0).filter(|&number| number < text.len() as u64 / 8);
     plausible.max().map_or(0, |largest| largest as usize + 1)
 }

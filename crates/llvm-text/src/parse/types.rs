@@ -15,8 +15,14 @@ impl<'p> Parser<'p> {
         self.pointee = TypeId::VOID;
         if let Some((ty, end)) = TYPES.at(self) {
             match bytes_at(self.text, end) {
-                [b' ', b'%' | b'@' | b'0'..=b'9'] => { self.pos = end + 1; return Ok(ty) }
-                [b',', _] => { self.pos = end; return Ok(ty) }
+                [b' ', b'%' | b'@' | b'0'..=b'9'] => {
+                    self.pos = end + 1;
+                    return Ok(ty);
+                }
+                [b',', _] => {
+                    self.pos = end;
+                    return Ok(ty);
+                }
                 _ => {}
             }
         }

@@ -3,6 +3,7 @@
 use super::printer::{Kept, Printer, put_name};
 use irloom_base::Emit;
 use irloom_llvm_ir::analysis::Predecessors;
+use irloom_llvm_ir::intrinsics::{self, Intrinsic};
 use irloom_llvm_ir::{
     Attachment, BlockId, Body, EntityRef, Function, GlobalId, InstId, KindId, Opcode, Record, TypeId, UseListOrder,
     Value, ValueKind,
@@ -97,6 +98,11 @@ impl Printer<'_> {
                 this.put("\n");
             });
         }
+        let name = module.name(id);
+        self.put_if(
+            name.starts_with(intrinsics::PREFIX.as_bytes()) && Intrinsic::find(name).is_none(),
+            "; Unknown intrinsic\n",
+        );
         self.put(if body.is_some() { "define" } else { "declare" });
         let attachments =
             |this: &mut Self| global.attachments.iter().for_each(|&attachment| this.attachment(" ", attachment));

@@ -111,12 +111,10 @@ impl Numbering {
 
         let globals = || globals.iter().map(|&id| &module[id]);
         let own_sets = globals().filter_map(|global| {
-            Some(
-                global
-                    .function()
-                    .map(|function| function.attrs.function)
-                    .or(global.variable().map(|variable| variable.attrs))?,
-            )
+            global
+                .function()
+                .map(|function| function.attrs.function)
+                .or(global.variable().map(|variable| variable.attrs))
         });
         let call_sets = uses.iter().flat_map(|uses| uses.groups.iter().copied());
         own_sets.chain(call_sets).filter(|set| !set.is_empty()).for_each(|set| _ = this.groups.add(set));

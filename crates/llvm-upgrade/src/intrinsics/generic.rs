@@ -2,7 +2,9 @@
 
 use super::rewrite::{Outcome, Rewrite};
 use super::{Declared, Rule, has_base};
-use irloom_llvm_ir::{AttrKind, AttrList, Attribute, Opcode, TypeId, Value};
+use irloom_llvm_ir::{
+    AttrKind, AttrList, Attribute, Function, Global, GlobalId, GlobalKind, Module, Opcode, TypeId, Value,
+};
 
 const RENAMED: &[(&str, &str)] = &[
     ("experimental.stepvector", "stepvector"),
@@ -88,10 +90,7 @@ pub fn rule(old: &Declared<'_>) -> Option<Rule> {
         {
             Some(Rule::Rewrite(splice))
         }
-        _ => ["lifetime.start", "lifetime.end"]
-            .into_iter()
-            .find(|name| count == 2 && old.is(name))
-            .map(|name| Rule::Adapt(name.into(), |old| old.with_params([old.params[1]]), lifetime)),
+        _ => ["lifetime.start", "lifetime.end"].into_iter().find(|name| count == 2 && old.is(name)).map(Rule::Lifetime),
     }
 }
 
@@ -130,12 +129,25 @@ fn move_alignment(r: &mut Rewrite<'_>) -> Option<Outcome> {
         );
     }
     let call = r.call_new(&without(&r.args, position), attrs)?;
-    r.inherit(call, false, is_masked);
+    r.inherit(call, is_masked, is_masked);
     Some(Outcome::Succeeded(call))
 }
 
+/// LLVM 22 declares a variant for the size's type rather than the pointer's, never calls it, and prints it.
+pub fn stray_lifetime(module: &mut Module, name: &str, old: GlobalId) -> GlobalId {
+    let size = module.types.children(module[old].value_type).nth(1).unwrap_or(TypeId::I64);
+    let name = module.strings.intern(format!("llvm.{name}.i{}", module.types.int_bits(size).unwrap_or(64)));
+    module.global_named(name).unwrap_or_else(|| {
+        let (address, ty) = (
+            module.constants.new_address(module.constants[module[old].address()].ty),
+            module.types.function(TypeId::VOID, &[size], false),
+        );
+        module.add_global(Global::new(name, address, ty, GlobalKind::Function(Function::default())))
+    })
+}
+
 /// A lifetime had a size, and could be that of any pointer. It is now that of a whole `alloca`.
-fn lifetime(r: &mut Rewrite<'_>) -> Option<Outcome> {
+pub fn lifetime(r: &mut Rewrite<'_>) -> Option<Outcome> {
     let mut pointer = r.arg(1)?;
     // Only code that cannot be reached has casts that go round in a circle.
     for _ in 0..irloom_base::limits::NESTING {

@@ -24,6 +24,8 @@ enum Rule {
     Rewrite(fn(&mut Rewrite<'_>) -> Option<Outcome>),
     /// The same, for a rewrite to the intrinsic of this name. Like LLVM, this declares that even with no call.
     Adapt(Cow<'static, str>, fn(&Declared<'_>) -> Option<TypeId>, fn(&mut Rewrite<'_>) -> Option<Outcome>),
+    /// The old form of `llvm.lifetime.start` or `.end`, for which LLVM leaves a stray declaration behind.
+    Lifetime(&'static str),
 }
 
 /// The declaration of something whose name starts with `llvm.`.
@@ -117,11 +119,13 @@ pub fn upgrade(module: &mut Module) -> Vec<Diagnostic> {
             Rule::Adapt(new, new_type, _) => Declared::new(module, &text, ty)
                 .and_then(|declared| new_type(&declared))
                 .and_then(|ty| declare(module, new, ty)),
+            Rule::Lifetime(name) => Some(generic::stray_lifetime(module, name, old)),
             Rule::Rewrite(_) => None,
         };
         if let Some(new) = new {
             module[new].origin = module[new].origin.min(module[old].origin);
         }
+        let rule = if let Rule::Lifetime(_) = rule { Rule::Rewrite(generic::lifetime) } else { rule };
         let is_gone = match (rule, new) {
             (Rule::Rename(_), Some(new)) => {
                 sites.redirect(module, old, new);
