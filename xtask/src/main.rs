@@ -1,6 +1,7 @@
 //! The project's chores: `cargo xtask --help` lists them.
 
 mod bench;
+mod amdgpu;
 mod differential;
 mod intrinsics;
 mod mlir;
@@ -14,6 +15,8 @@ use clap::Parser;
 enum Task {
     /// Time irloom beside LLVM's tools on real compiler output
     Bench(bench::Options),
+    /// Generate the AMDGPU instruction table
+    AmdgpuTables(amdgpu::tables::Options),
     /// Compare irloom's results with those of LLVM 22's tools
     Differential(differential::Options),
     /// Generate the table of LLVM's intrinsics
@@ -25,6 +28,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(options) => bench::run(&options),
+        Task::AmdgpuTables(options) => amdgpu::tables::run(&options),
         Task::Differential(options) => differential::run(&options),
         Task::Intrinsics(options) => intrinsics::run(&options),
         Task::MlirTables(options) => mlir::run(&options),

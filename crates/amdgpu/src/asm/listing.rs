@@ -1,0 +1,209 @@
+//! The text that `llvm-mc` prints when it makes no object.
+
+use super::Assembler;
+use super::kernel::Given;
+use super::symbols::Symbols;
+use crate::dis::{print_name, print_section};
+use crate::isa::{Hole, Instruction, Printer, Style};
+use crate::object::descriptor::{FIELDS, PREFIX, Settings};
+use crate::syntax::{Binary, Function, Node, SymbolId, Value};
+use crate::target::System;
+use irloom_base::{Emit, descend, limits};
+
+/// The column where comments start.
+const COMMENT_COLUMN: usize = 40;
+
+pub struct Listing {
+    text: Vec<u8>,
+    with_encodings: bool,
+    /// The section that was listed last.
+    section: Option<u32>,
+}
+
+impl Listing {
+    pub fn new(with_encodings: bool) -> Self {
+        Self { text: Vec::new(), with_encodings, section: None }
+    }
+
+    pub fn into_text(self) -> Vec<u8> {
+        self.text
+    }
+}
+
+/// Appends the comment with an instruction's bytes to the line that starts at `line` with a tab.
+pub fn print_encoding(instruction: &Instruction, hole: Option<Hole>, line: usize, out: &mut Vec<u8>) {
+    let mut bytes = Vec::new();
+    instruction.emit(&mut bytes);
+    out.resize((line + COMMENT_COLUMN - 7).max(out.len() + 1), b' ');
+    out.put("; encoding: [");
+    for (byte, offset) in bytes.into_iter().zip(0u8..) {
+        out.put(if offset == 0 { "" } else { "," });
+        if hole.is_some_and(|hole| if let Hole::Literal(start, _) = hole { offset >= start } else { offset < 2 }) {
+            out.push(b'A');
+        } else {
+            out.put("0x");
+            out.put_hex(byte.into(), 2);
+        }
+    }
+    out.push(b']');
+}
+
+impl Symbols {
+    fn print_symbol(&self, id: SymbolId, out: &mut Vec<u8>) {
+        match self.name(id) {
+            [] => out.put(&format!(".Ltmp{}", id.0)),
+            name => print_name(name, out),
+        }
+    }
+
+    fn print(&self, value: Value, depth: u32, out: &mut Vec<u8>) {
+        let node = match value {
+            Value::Constant(value) => return out.put_int(value),
+            Value::Later(_) if depth > limits::NESTING => return out.put("..."),
+            Value::Later(expression) => self.nodes[expression.0 as usize],
+        };
+        let inner = |value, out: &mut Vec<u8>, is_bare: &dyn Fn(Binary) -> bool| {
+            let is_grouped = matches!(value, Value::Later(id) if matches!(self.nodes[id.0 as usize], Node::Binary(own, ..) if !is_bare(own)));
+            out.put(if is_grouped { "(" } else { "" });
+            descend(depth, || self.print(value, depth + 1, out));
+            out.put(if is_grouped { ")" } else { "" });
+        };
+        let adds = |operator| matches!(operator, Binary::Add | Binary::Subtract);
+        match node {
+            Node::Symbol(id, specifier) => {
+                self.print_symbol(id, out);
+                specifier.row().into_iter().for_each(|(name, _)| out.put(&["@", name].concat()));
+            }
+            Node::Unary(operator, operand) => {
+                out.push(operator as u8);
+                inner(operand, out, &|_| false);
+            }
+            Node::Binary(operator, left, right) => {
+                inner(left, out, &|own| adds(own) && adds(operator));
+                let has_sign = operator == Binary::Add && matches!(right, Value::Constant(..0));
+                out.put(if has_sign { "" } else { operator.spelling() });
+                inner(right, out, &|_| false);
+            }
+            Node::Call(function, start, count) => {
+                out.put(Function::ALL.iter().find(|row| row.0 == function).map_or("", |row| row.1));
+                for (index, &argument) in self.arguments[start as usize..][..count as usize].iter().enumerate() {
+                    out.put(if index == 0 { "(" } else { ", " });
+                    inner(argument, out, &|_| true);
+                }
+                out.push(b')');
+            }
+        }
+    }
+}
+
+impl Assembler<'_> {
+    /// Lets `print` add to the listing, if there is one.
+    #[inline]
+    fn list(&mut self, print: impl FnOnce(&Self, &mut Vec<u8>)) {
+        if let Some(listing) = &mut self.listing {
+            let mut text = std::mem::take(&mut listing.text);
+            if text.is_empty() && self.system() == System::Hsa {
+                text.put(&format!("\t.amdgcn_target \"{}\"\n", self.platform.full_name()));
+            }
+            print(self, &mut text);
+            self.listing.iter_mut().for_each(|listing| listing.text = std::mem::take(&mut text));
+        }
+    }
+
+    pub(super) fn list_with(&mut self, print: impl FnOnce(&mut Vec<u8>)) {
+        self.list(|_, out| print(out));
+    }
+
+    /// Lists a line of `before`, a symbol and a value, with `between` after the symbol.
+    fn list_line(&mut self, before: &str, symbol: Option<SymbolId>, between: &str, value: Option<Value>) {
+        self.list(|pass, out| {
+            out.put(before);
+            symbol.into_iter().for_each(|id| pass.symbols.print_symbol(id, out));
+            out.put(between);
+            value.into_iter().for_each(|value| pass.symbols.print(value, 0, out));
+            out.push(b'\n');
+        });
+    }
+
+    pub(super) fn list_label(&mut self, id: SymbolId) {
+        self.list_line("", Some(id), ":", None);
+    }
+
+    pub(super) fn list_assignment(&mut self, id: SymbolId, value: Value) {
+        self.list_line(".set ", Some(id), ", ", Some(value));
+    }
+
+    pub(super) fn list_size(&mut self, id: SymbolId, value: Value) {
+        self.list_line("\t.size\t", Some(id), ", ", Some(value));
+    }
+
+    pub(super) fn list_data(&mut self, size: u8, value: Value) {
+        let directive = ["\t.byte\t", "\t.short\t", "\t.long\t", "\t.quad\t"][size.ilog2() as usize];
+        self.list_line(directive, None, "", Some(value));
+    }
+
+    pub(super) fn list_directive(&mut self, name: &str, arguments: &[u8]) {
+        self.list_with(|out| {
+            let gap = if arguments.is_empty() { "" } else if name.starts_with(".amd") || name.starts_with(".cfi") { " " } else { "\t" };
+            out.extend([b"\t", name.as_bytes(), gap.as_bytes(), arguments, b"\n"].concat());
+        });
+    }
+
+    pub(super) fn list_alignment(&mut self, alignment: u64, size: usize, value: Option<i64>, most: Option<i64>) {
+        self.list_with(|out| {
+            out.put(&format!("\t.p2align{}{}", ["\t", "w ", "l "][size / 2], alignment.ilog2()));
+            out.put(&value.map_or(most.map_or("", |_| ", ").into(), |value| format!(", {:#x}", value as u64 & u64::MAX >> (64 - 8 * size))));
+            out.put(&most.map_or("\n".into(), |most| format!(", {most}\n")));
+        });
+    }
+
+    pub(super) fn list_section(&mut self, unique: Option<i64>) {
+        let index = self.here().section;
+        if self.listing.as_mut().is_some_and(|listing| listing.section.replace(index) != Some(index)) {
+            self.list(|pass, out| {
+                let section = &pass.sections.list[index as usize];
+                print_section(section, section.group.map(|group| pass.symbols.name(SymbolId(group.symbol))), unique, out);
+            });
+        }
+    }
+
+    pub(super) fn list_descriptor(&mut self, name: &[u8], given: &[Given]) {
+        self.list(|pass, out| {
+            let mut settings = Settings { target: &pass.platform.target, values: [None; FIELDS.len()] };
+            given.iter().for_each(|&(index, value, _)| settings.values[index] = if let Value::Constant(it) = value { Some(it as u64) } else { None });
+            out.extend([b"\t.amdhsa_kernel ", name, b"\n"].concat());
+            for (index, field) in FIELDS.iter().enumerate().filter(|(_, field)| (field.exists)(settings.target)) {
+                let default = if field.name == "user_sgpr_count" { settings.implied_user_sgprs() } else { settings.get(field.name) };
+                out.put(&format!("\t\t{PREFIX}{} ", field.name));
+                let value = given.iter().find(|setting| setting.0 == index).map(|setting| setting.1);
+                pass.symbols.print(value.unwrap_or(Value::Constant(default as i64)), 0, out);
+                out.push(b'\n');
+            }
+            out.put("\t.end_amdhsa_kernel\n");
+        });
+    }
+
+    pub(super) fn list_instruction(&mut self) {
+        let with_encodings = self.listing.as_ref().is_some_and(|listing| listing.with_encodings);
+        self.list(|pass, out| {
+            let (instruction, line, mut symbolic) = (&pass.encoder.instruction, out.len(), Vec::new());
+            let hole = instruction.hole();
+            hole.into_iter().for_each(|(expression, ..)| pass.symbols.print(Value::Later(expression), 0, &mut symbolic));
+            out.push(b'\t');
+            Printer { target: &pass.platform.target, style: Style::Assembled }.print(instruction, hole.map(|_| &symbolic[..]), out);
+            if with_encodings {
+                print_encoding(instruction, hole.map(|(_, hole, _)| hole), line, out);
+            }
+            if let Some((expression, hole, _)) = hole.filter(|_| with_encodings) {
+                let (offset, kind) = match hole {
+                    Hole::Branch => (0, "fixup_si_sopp_br".into()),
+                    Hole::Literal(offset, size) if pass.symbols.is_relative(expression) => (offset, format!("FK_PCRel_{size}")),
+                    Hole::Literal(offset, size) => (offset, format!("FK_Data_{size}")),
+                };
+                let value = crate::syntax::lossy(&symbolic);
+                out.put(&format!("\n{:COMMENT_COLUMN$};   fixup A - offset: {offset}, value: {value}, kind: {kind}", ""));
+            }
+            out.push(b'\n');
+        });
+    }
+}

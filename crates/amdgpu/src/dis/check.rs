@@ -1,0 +1,74 @@
+//! What can be wrong with a code object that is readable.
+
+use super::code::Coder;
+use super::survey::Survey;
+use super::Piece;
+use crate::metadata::Metadata;
+use crate::object::consts::NOTE;
+use crate::object::descriptor::{PREFIX, Settings};
+use crate::object::{Object, note};
+use crate::syntax::lossy;
+use crate::target::System;
+use irloom_base::{Diagnostic, Report, parallel};
+use rustc_hash::FxHashSet;
+
+/// Checks an object's notes, descriptors and code. The wave size comes from the object unless it is given.
+pub fn check(object: &Object, wave_size: Option<u32>) -> Report {
+    let mut report = Report::default();
+    for section in object.sections.iter().filter(|section| section.kind == NOTE && note::decode(&section.data).is_none()) {
+        let error = Diagnostic::error("damaged-object", "a note reaches past the end of its section");
+        report.push(error.in_binary(None, format!("section `{}`", lossy(&section.name))));
+    }
+    let mut described = FxHashSet::default();
+    for (_, name, bytes) in object.descriptors() {
+        described.insert([name, b".kd"].concat());
+        if let Err((setting, rule)) = Settings::decode(&object.target, bytes).encode() {
+            let warning = Diagnostic::warning("kernel-descriptor", format!("`{PREFIX}{setting}` {rule}"));
+            report.push(warning.in_binary(None, format!("the descriptor of `{}`", lossy(name))));
+        }
+    }
+    for metadata in object.metadata() {
+        let mut problems = match &metadata {
+            None => vec!["it is no MessagePack, or holds binary data".into()],
+            Some(metadata) if object.system == System::Hsa => metadata.hsa_problems(),
+            Some(_) => Vec::new(),
+        };
+        let kernels = metadata.iter().filter_map(|root| root.get("amdhsa.kernels")).flat_map(Metadata::items);
+        let symbols = kernels.filter_map(|kernel| kernel.get(".symbol")?.as_str());
+        let missing = symbols.filter(|symbol| !described.contains(symbol.as_bytes()));
+        let warning = |symbol| Diagnostic::warning("metadata", format!("no descriptor has the name `{symbol}`"));
+        let findings = problems.drain(..).map(|problem| Diagnostic::error("metadata", problem)).chain(missing.map(warning));
+        report.diagnostics.extend(findings.map(|finding| finding.in_binary(None, "the metadata")));
+    }
+    let survey = Survey::new(object, wave_size);
+    let pieces = survey.pieces();
+    let batches = pieces.chunks(if survey.is_small() { pieces.len() } else { 1 });
+    let examine = |coder: &mut Coder, batch: &[Piece]| batch.iter().flat_map(|piece| survey.strange_words(piece, coder)).collect::<Vec<_>>();
+    report.diagnostics.extend(parallel::map(batches, Coder::default, examine).into_iter().flatten());
+    report
+}
+
+impl Survey<'_> {
+    /// One warning for each function with words that no instruction spells.
+    fn strange_words(&self, piece: &Piece, coder: &mut Coder) -> Vec<Diagnostic> {
+        let Piece::Stretch(section, bytes, symbols) = piece else { return Vec::new() };
+        self.print_stretch(*section, bytes.clone(), symbols.clone(), coder);
+        let words = std::mem::take(&mut coder.unspelled);
+        coder.finish(self, *section, &mut Vec::new());
+        let home = &self.object.sections[*section as usize];
+        let function = |offset| self.symbols_up_to(*section, offset).first().map(|entry| (entry.symbol, entry.offset));
+        // Linkers fill the gaps between functions with zeros.
+        let words: Vec<_> = words.into_iter().filter(|&(offset, _)| home.data[offset as usize..][..4] != [0; 4]).collect();
+        let warnings = words.chunk_by(|a, b| function(a.0) == function(b.0)).map(|words| {
+            let (offset, reading) = &words[0];
+            let (name, start) = function(*offset).map_or((&*home.name, 0), |(symbol, start)| (self.name(symbol), start));
+            let message = match reading {
+                Some(reading) => format!("this is nearest to `{reading}`, but breaks a rule or has stray bits"),
+                None => format!("this word is no instruction of {}", self.object.target.name()),
+            };
+            let warning = Diagnostic::warning("strange-word", message).in_binary(None, format!("`{}`+{:#x}", lossy(name), offset - start));
+            if words.len() > 1 { warning.with_help(format!("{} more such words follow there", words.len() - 1)) } else { warning }
+        });
+        warnings.collect()
+    }
+}

@@ -1,0 +1,74 @@
+//! Kernel metadata: a tree that is YAML in source, and MessagePack in a code object.
+
+mod msgpack;
+mod print;
+mod schema;
+mod yaml;
+
+pub(crate) use yaml::{Flavor, Problem, parse};
+
+/// A value of the metadata.
+#[derive(Clone, Debug, PartialEq, PartialOrd)]
+pub enum Metadata {
+    /// An integer below zero.
+    Negative(i64),
+    /// Any other integer.
+    Integer(u64),
+    /// Nothing.
+    Nil,
+    /// A truth value.
+    Boolean(bool),
+    /// A floating-point number.
+    Float(f64),
+    /// Text.
+    String(String),
+    /// A list.
+    List(Vec<Self>),
+    /// Keys with their values.
+    Map(Vec<(Self, Self)>),
+}
+
+impl Metadata {
+    /// The value of a key in a map.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.entries().iter().find(|(own, _)| own.as_str() == Some(key)).map(|(_, value)| value)
+    }
+
+    /// The keys and values of a map.
+    pub fn entries(&self) -> &[(Self, Self)] {
+        if let Self::Map(entries) = self { entries } else { &[] }
+    }
+
+    /// The items of a list.
+    pub fn items(&self) -> &[Self] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+
+    /// The text, if it is one.
+    pub fn as_str(&self) -> Option<&str> {
+        if let Self::String(text) = self { Some(text) } else { None }
+    }
+
+    /// The integer, if it is one and not negative.
+    pub fn as_integer(&self) -> Option<u64> {
+        if let Self::Integer(value) = self { Some(*value) } else { None }
+    }
+
+    /// What a word of YAML means when nothing says which type it has.
+    fn infer(text: &str) -> Self {
+        let unsigned = |text: &str| {
+            let prefixed = [("0x", 16), ("0X", 16), ("0b", 2), ("0B", 2), ("0o", 8), ("0", 8), ("", 10)];
+            let (digits, radix) = prefixed.into_iter().find_map(|(prefix, radix)| Some((text.strip_prefix(prefix).filter(|rest| !rest.is_empty())?, radix)))?;
+            u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))
+        };
+        match text {
+            "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Self::Boolean(true),
+            "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Self::Boolean(false),
+            _ if let Some(value) = unsigned(text) => Self::Integer(value),
+            _ if let Some(value) = text.strip_prefix('-').and_then(unsigned).and_then(|it| 0i64.checked_sub_unsigned(it)) => {
+                if value == 0 { Self::Integer(0) } else { Self::Negative(value) }
+            }
+            _ => text.parse().map_or_else(|_| Self::String(text.into()), Self::Float),
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Linking one relocatable object into the shared object that a runtime loads. The layout is that of `ld.lld`.
+
+mod dynamic;
+mod layout;
+
+use super::consts::{ALLOC, DEFAULT, GLOBAL, LOCAL, PROTECTED, SECTION, WEAK, WRITE};
+use super::image::{self, ENTRY_BYTES, Part, Segment, push_relocation, push_symbol};
+use super::relocation::{self, ABS64, GOTPCREL, GOTPCREL32_HI, GOTPCREL32_LO, REL16, RELATIVE64};
+use super::{Home, Object, Relocation, Section, Symbol};
+use crate::syntax::lossy;
+use dynamic::Exports;
+use irloom_base::{Diagnostic, Report};
+use layout::Layout;
+use object::elf;
+use rustc_hash::FxHashMap;
+use std::io::{self, Write};
+
+/// A linked object, ready to be written.
+pub struct Linked<'a> {
+    object: &'a Object<'a>,
+    segments: Vec<Segment>,
+    parts: Vec<Part<'a>>,
+}
+
+impl Linked<'_> {
+    /// Writes the ELF file.
+    pub fn write(self, out: &mut dyn Write) -> io::Result<()> {
+        image::write(self.object, &self.segments, self.parts, out)
+    }
+}
+
+/// Whether other objects can see a symbol.
+fn is_exported(symbol: &Symbol) -> bool {
+    symbol.binding != LOCAL && matches!(symbol.visibility, DEFAULT | PROTECTED)
+}
+
+/// Whether the loader may take a symbol from another object.
+fn is_replaceable(symbol: &Symbol) -> bool {
+    symbol.binding != LOCAL && symbol.visibility == DEFAULT
+}
+
+fn uses_table(kind: u32) -> bool {
+    matches!(kind, GOTPCREL | GOTPCREL32_LO | GOTPCREL32_HI)
+}
+
+struct Linker<'a> {
+    object: &'a Object<'a>,
+    layout: Layout<'a>,
+    exports: Exports,
+    /// For each symbol in the global offset table, its slot.
+    slots: FxHashMap<u32, u64>,
+    /// The relocations that are left for the loader, as place, symbol and addend.
+    pending: Vec<(u64, Option<u32>, i64)>,
+    report: Report,
+}
+
+impl Object<'_> {
+    /// Links it, as `ld.lld -shared` does.
+    pub fn link(&self) -> Result<Linked<'_>, Report> {
+        if self.linked {
+            return Err(Diagnostic::error("already-linked", "this code object is linked already").into());
+        }
+        let (mut slots, mut table, mut count) = (FxHashMap::default(), Vec::new(), 0);
+        let moves = |symbol: &Symbol| is_replaceable(symbol) || !matches!(symbol.home, Home::Absolute | Home::Undefined);
+        for section in self.sections.iter().filter(|section| section.is(ALLOC)) {
+            for (kind, symbol) in section.relocations.iter().filter_map(|it| Some((it.kind, it.symbol?))) {
+                let is_new = uses_table(kind) && !slots.contains_key(&symbol);
+                if is_new {
+                    slots.insert(symbol, 8 * table.len() as u64);
+                    table.push(symbol);
+                }
+                count += u64::from((is_new || kind == ABS64) && moves(&self.symbols[symbol as usize]));
+            }
+        }
+        let relative = |symbol: &u32| !is_replaceable(&self.symbols[*symbol as usize]) && moves(&self.symbols[*symbol as usize]);
+        let data = self.sections.iter().filter(|section| section.is(ALLOC)).flat_map(|section| &section.relocations);
+        let any_relative = table.iter().any(relative) || data.filter(|it| it.kind == ABS64).any(|it| it.symbol.iter().any(relative));
+        let exports = Exports::new(self);
+        let layout = Layout::new(self, &exports, table.len() as u64, count, any_relative)?;
+        let mut linker = Linker { object: self, layout, exports, slots, pending: Vec::new(), report: Report::default() };
+        for (slot, &symbol) in (0..).step_by(8).zip(&table) {
+            let part = linker.layout.named(".got").unwrap_or_default();
+            linker.absolute(part, slot, Some(symbol), 0);
+        }
+        for (index, section) in self.sections.iter().enumerate() {
+            section.relocations.iter().for_each(|relocation| linker.relocate(index, section, relocation));
+        }
+        linker.finish()
+    }
+}
+
+impl<'a> Linker<'a> {
+    fn address(&self, index: u32) -> u64 {
+        let symbol = &self.object.symbols[index as usize];
+        self.layout.resolve(index, symbol).map_or(0, |(part, offset)| self.layout.address(part).wrapping_add(offset))
+    }
+
+    fn store(&mut self, part: usize, offset: u64, value: u64, size: usize) {
+        self.layout.parts[part].data.to_mut()[offset as usize..][..size].copy_from_slice(&value.to_le_bytes()[..size]);
+    }
+
+    /// Puts an address of 64 bits in loaded memory, which is the loader's job unless it is a plain number.
+    fn absolute(&mut self, part: usize, offset: u64, index: Option<u32>, addend: i64) {
+        let place = self.layout.parts[part].address + offset;
+        let value = index.map_or(0, |index| self.address(index)).wrapping_add_signed(addend);
+        match index.map(|index| &self.object.symbols[index as usize]) {
+            Some(symbol) if is_replaceable(symbol) => self.pending.push((place, index, addend)),
+            Some(Symbol { home: Home::Section(_) | Home::Common | Home::Lds, .. }) => self.pending.push((place, None, value as i64)),
+            _ => self.store(part, offset, value, 8),
+        }
+    }
+
+    fn relocate(&mut self, index: usize, section: &Section, relocation: &Relocation) {
+        let Relocation { kind, addend, .. } = *relocation;
+        let Some((part, base)) = self.layout.homes[index] else { return };
+        let (offset, (name, size)) = (base + relocation.offset, relocation::TYPES[kind as usize]);
+        let place = self.layout.parts[part].address + offset;
+        let symbol = relocation.symbol.map(|symbol| &self.object.symbols[symbol as usize]);
+        let relative = !matches!(kind, relocation::ABS32 | relocation::ABS32_LO | relocation::ABS32_HI | ABS64);
+        let objection = symbol.filter(|_| section.is(ALLOC) && size > 0).and_then(|symbol| match symbol.home {
+            Home::Lds => Some(("lies in the local data share", "give it a fixed offset there, with `.set`")),
+            Home::Undefined if !is_replaceable(symbol) && symbol.binding != WEAK => Some(("is not defined", "define it")),
+            _ if uses_table(kind) || kind == ABS64 && section.is(WRITE) => None,
+            Home::Undefined => Some(("is not defined", "define it, or reach it through `@gotpcrel32@lo` and `@hi`")),
+            _ if is_replaceable(symbol) => Some(("may be replaced when it is loaded", "make it `.protected` or `.hidden`")),
+            Home::Absolute if !relative => None,
+            _ if relative && symbol.home != Home::Absolute => None,
+            _ => Some(("has no fixed distance or address", "use `@rel32@lo` and `@hi`, or a `.quad` in a writable section")),
+        });
+        if let (Some((problem, help)), Some(symbol)) = (objection, symbol) {
+            let own = match symbol.home {
+                Home::Section(own) if symbol.kind == SECTION => &self.object.sections[own as usize].name,
+                _ => self.object.name(symbol),
+            };
+            let error = Diagnostic::error("cannot-link", format!("`{}` {problem}, so `R_AMDGPU_{name}` cannot be resolved", lossy(own)));
+            let context = format!("section `{}` at {:#x}", lossy(&section.name), relocation.offset);
+            return self.report.push(error.in_binary(None, context).with_help(help));
+        } else if kind == ABS64 && section.is(ALLOC) {
+            return self.absolute(part, offset, relocation.symbol, addend);
+        }
+        let target = match relocation.symbol {
+            Some(symbol) if uses_table(kind) && let Some(slot) = self.slots.get(&symbol) => self.layout.address(self.layout.named(".got")) + slot,
+            symbol => symbol.map_or(0, |symbol| self.address(symbol)),
+        };
+        let value = target.wrapping_add_signed(addend).wrapping_sub(if relative { place } else { 0 });
+        let value = match kind {
+            relocation::ABS32_HI | relocation::REL32_HI | GOTPCREL32_HI => value >> 32,
+            REL16 => ((value as i64).wrapping_sub(4) / 4) as u64,
+            _ => value,
+        };
+        if kind == REL16 && i16::try_from(value as i64).is_err() {
+            let context = format!("section `{}` at {:#x}", lossy(&section.name), relocation.offset);
+            self.report.push(Diagnostic::error("cannot-link", "a branch does not reach its target").in_binary(None, context));
+        }
+        self.store(part, offset, value, size);
+    }
+
+    /// A symbol's entry, with the part and the address that it has now.
+    fn push_symbol(&self, table: &mut Vec<u8>, index: u32, name: u32) {
+        let symbol = self.object.symbols[index as usize];
+        let binding = if is_exported(&symbol) { symbol.binding } else { LOCAL };
+        let (home, value) = match self.layout.resolve(index, &symbol) {
+            Some((Some(part), offset)) => (Home::Section(part as u32), offset),
+            _ => (symbol.home, symbol.value),
+        };
+        let place = |part: u32| (part + 1, self.layout.parts[part as usize].address);
+        push_symbol(table, &Symbol { home, value, binding, ..symbol }, name, place);
+    }
+
+    fn finish(mut self) -> Result<Linked<'a>, Report> {
+        if self.report.has_errors() {
+            return Err(self.report);
+        }
+        self.pending.sort_by_key(|&(place, symbol, _)| (symbol.map(|symbol| self.exports.numbers[&symbol]), place));
+        let mut relocations = Vec::new();
+        for &(place, symbol, addend) in &self.pending {
+            let (number, kind) = symbol.map_or((0, RELATIVE64), |symbol| (self.exports.numbers[&symbol], ABS64));
+            push_relocation(&mut relocations, place, number, kind, addend);
+        }
+        let mut exported = vec![0; ENTRY_BYTES as usize];
+        self.exports.symbols.iter().for_each(|&(index, name)| self.push_symbol(&mut exported, index, name));
+        let relative = self.pending.iter().filter(|(_, symbol, _)| symbol.is_none()).count();
+        let directory = dynamic::directory(&self.layout, relative as u64);
+        for (name, data) in [(".rela.dyn", relocations), (".dynsym", exported), (".dynamic", directory)] {
+            self.layout.named(name).into_iter().for_each(|part| self.layout.parts[part].data = data.clone().into());
+        }
+
+        let (mut symbols, mut first_global) = (vec![0; ENTRY_BYTES as usize], 0);
+        for binding in [LOCAL, GLOBAL] {
+            first_global = symbols.len() as u64 / ENTRY_BYTES;
+            for (symbol, index) in self.object.symbols.iter().zip(0..) {
+                let dropped = symbol.kind == SECTION || matches!(symbol.home, Home::Section(_)) && self.layout.resolve(index, symbol).is_none();
+                if !dropped && is_exported(symbol) == (binding == GLOBAL) {
+                    self.push_symbol(&mut symbols, index, symbol.name);
+                }
+            }
+        }
+        let Layout { mut parts, segments, .. } = self.layout;
+        let symbols = Part::table(".symtab", elf::SHT_SYMTAB, 8, ENTRY_BYTES, symbols);
+        parts.push(Part { link: parts.len() as u32 + 2, info: first_global as u32, ..symbols });
+        parts.push(Part { data: (*self.object.names).into(), ..Part::table(".strtab", elf::SHT_STRTAB, 1, 0, Vec::new()) });
+        Ok(Linked { object: self.object, segments, parts })
+    }
+}

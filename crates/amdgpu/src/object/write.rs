@@ -1,0 +1,69 @@
+//! Writing a relocatable object.
+
+use super::consts::{GROUP, LOCAL};
+use super::image::{self, ENTRY_BYTES, Part, push_relocation, push_symbol};
+use super::{Group, Object};
+use object::elf;
+use rustc_hash::FxHashMap;
+use std::io::{self, Write};
+
+impl Object<'_> {
+    /// Writes it as a relocatable ELF file.
+    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        // The table of a group has to come before its members, and each section is followed by its relocations.
+        let mut groups: Vec<(Group, Vec<u32>)> = Vec::new();
+        let mut group_numbers = FxHashMap::default();
+        for group in self.sections.iter().filter_map(|section| section.group) {
+            group_numbers.entry(group).or_insert_with(|| {
+                groups.push((group, vec![group.comdat.into()]));
+                groups.len() - 1
+            });
+        }
+        let (mut indices, mut next) = (Vec::new(), 1 + groups.len() as u32);
+        for section in &self.sections {
+            let own = next..next + 1 + u32::from(!section.relocations.is_empty());
+            if let Some(group) = section.group {
+                groups[group_numbers[&group]].1.extend(own.clone());
+            }
+            indices.push(own.start);
+            next = own.end;
+        }
+        let symbol_table = next;
+
+        let mut symbols = Vec::with_capacity((self.symbols.len() + 1) * ENTRY_BYTES as usize);
+        symbols.resize(ENTRY_BYTES as usize, 0);
+        let (mut numbers, mut first_global) = (vec![0; self.symbols.len()], 0);
+        for local in [true, false] {
+            first_global = (symbols.len() as u64 / ENTRY_BYTES) as u32;
+            for (symbol, number) in self.symbols.iter().zip(&mut numbers).filter(|(it, _)| (it.binding == LOCAL) == local) {
+                *number = (symbols.len() as u64 / ENTRY_BYTES) as u32;
+                push_symbol(&mut symbols, symbol, symbol.name, |section| (indices[section as usize], 0));
+            }
+        }
+
+        let mut parts = Vec::new();
+        for (group, members) in groups {
+            let part = Part::table(".group", elf::SHT_GROUP, 4, 4, bytemuck::cast_slice(&members).to_vec());
+            parts.push(Part { link: symbol_table, info: numbers[group.symbol as usize], ..part });
+        }
+        for (section, &index) in self.sections.iter().zip(&indices) {
+            parts.push(Part::of(section));
+            let mut table = Vec::with_capacity(section.relocations.len() * ENTRY_BYTES as usize);
+            for relocation in &section.relocations {
+                let symbol = relocation.symbol.map_or(0, |symbol| numbers[symbol as usize]);
+                push_relocation(&mut table, relocation.offset, symbol, relocation.kind, relocation.addend);
+            }
+            parts.extend((!table.is_empty()).then(|| Part {
+                name: [b".rela", &*section.name].concat().into(),
+                flags: elf::SHF_INFO_LINK.0 | section.flags & GROUP,
+                link: symbol_table,
+                info: index,
+                ..Part::table("", elf::SHT_RELA, 8, ENTRY_BYTES, table)
+            }));
+        }
+        let symbols = Part::table(".symtab", elf::SHT_SYMTAB, 8, ENTRY_BYTES, symbols);
+        parts.push(Part { link: symbol_table + 1, info: first_global, ..symbols });
+        parts.push(Part { data: (*self.names).into(), ..Part::table(".strtab", elf::SHT_STRTAB, 1, 0, Vec::new()) });
+        image::write(self, &[], parts, out)
+    }
+}

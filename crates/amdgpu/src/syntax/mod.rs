@@ -1,0 +1,8 @@
+//! The words, numbers and expressions that instructions and directives are made of.
+
+mod cursor;
+mod expression;
+mod number;
+
+pub use cursor::{Cursor, Fault, Parsed, Stop, is_word_byte, lossy};
+pub use expression::{Binary, ExprId, Function, NoSymbols, Node, Scope, Specifier, SymbolId, Unary, Value};

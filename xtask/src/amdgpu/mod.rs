@@ -1,0 +1,3 @@
+//! The AMDGPU family's chores.
+
+pub mod tables;
