@@ -1,7 +1,7 @@
 //! The project's chores: `cargo xtask --help` lists them.
 
-mod bench;
 mod amdgpu;
+mod bench;
 mod differential;
 mod intrinsics;
 mod mlir;

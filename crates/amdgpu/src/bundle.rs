@@ -42,7 +42,11 @@ pub fn members(bytes: &[u8]) -> Result<Vec<Member<'_>>, Diagnostic> {
         } else if rest.starts_with(COMPRESSED) {
             let plain = decompress(&mut rest, &mut budget)?;
             let inside = entries(&mut &plain[..], bundle)?.into_iter();
-            members.extend(inside.map(|Member { id, bytes, .. }| Member { id, bundle, bytes: bytes.into_owned().into() }));
+            members.extend(inside.map(|Member { id, bytes, .. }| Member {
+                id,
+                bundle,
+                bytes: bytes.into_owned().into(),
+            }));
         } else {
             members.extend(entries(&mut rest, bundle)?);
         }
@@ -64,9 +68,13 @@ fn entries<'a>(rest: &mut &'a [u8], bundle: usize) -> Result<Vec<Member<'a>>, Di
     let mut header = whole.strip_prefix(PLAIN).ok_or_else(|| damaged("something other than a bundle lies in it"))?;
     let (mut members, mut end, mut total) = (Vec::new(), 0, 0);
     for _ in 0..number(&mut header, 8)? {
-        let [offset, size, length] = [number(&mut header, 8)?, number(&mut header, 8)?, number(&mut header, 8)?].map(|it| it as usize);
+        let [offset, size, length] =
+            [number(&mut header, 8)?, number(&mut header, 8)?, number(&mut header, 8)?].map(|it| it as usize);
         let bytes = whole.get(offset..).and_then(|from| from.get(..size)).filter(|_| total + size <= whole.len());
-        let (id, bytes) = header.split_off(..length).zip(bytes).ok_or_else(|| damaged("a member lies outside it, or over another"))?;
+        let (id, bytes) = header
+            .split_off(..length)
+            .zip(bytes)
+            .ok_or_else(|| damaged("a member lies outside it, or over another"))?;
         if size > 0 {
             (end, total) = (end.max(offset + size), total + size);
             members.push(Member { id: String::from_utf8_lossy(id).into(), bundle, bytes: bytes.into() });
@@ -84,15 +92,23 @@ fn decompress(rest: &mut &[u8], budget: &mut u64) -> Result<Vec<u8>, Diagnostic>
         1 => (None, number(&mut data, 4)?),
         2 => (Some(number(&mut data, 4)?), number(&mut data, 4)?),
         3 => (Some(number(&mut data, 8)?), number(&mut data, 8)?),
-        _ => return Err(Diagnostic::error("unknown-bundle", format!("version {version} of compressed bundles is not known"))),
+        _ => {
+            return Err(Diagnostic::error(
+                "unknown-bundle",
+                format!("version {version} of compressed bundles is not known"),
+            ));
+        }
     };
     let hash = number(&mut data, 8)?;
-    let too_large = || Diagnostic::error("too-large", format!("bundles may expand to {} GiB in all", limits::EXPANDED_BYTES >> 30));
+    let too_large =
+        || Diagnostic::error("too-large", format!("bundles may expand to {} GiB in all", limits::EXPANDED_BYTES >> 30));
     *budget = budget.checked_sub(size).ok_or_else(too_large)?;
     let mut plain = Vec::new();
     match method {
         0 => flate2::bufread::ZlibDecoder::new(&mut data).take(size + 1).read_to_end(&mut plain),
-        1 => ruzstd::decoding::StreamingDecoder::new(&mut data).map_err(damaged)?.take(size + 1).read_to_end(&mut plain),
+        1 => {
+            ruzstd::decoding::StreamingDecoder::new(&mut data).map_err(damaged)?.take(size + 1).read_to_end(&mut plain)
+        }
         _ => return Err(Diagnostic::error("unknown-bundle", format!("method {method} of compression is not known"))),
     }
     .map_err(damaged)?;

@@ -83,7 +83,12 @@ impl Kernel {
             ("hardware", Some(slots)),
             ("vgprs", Some(file * scale / self.vgprs.clamp(1, 1 << 20).next_multiple_of(unit * scale))),
             ("sgprs", self.sgprs.and_then(|sgprs| waves_by_sgprs(target.generation, sgprs))),
-            ("lds", lds_bytes(target).checked_div(self.lds_bytes).map(|groups| groups.saturating_mul(group_waves).div_ceil(SIMDS))),
+            (
+                "lds",
+                lds_bytes(target)
+                    .checked_div(self.lds_bytes)
+                    .map(|groups| groups.saturating_mul(group_waves).div_ceil(SIMDS)),
+            ),
         ];
         let limits = limits.into_iter().filter_map(|(limit, waves)| Some(Occupancy { waves: waves?, limit }));
         limits.min_by_key(|occupancy| occupancy.waves).expect("the hardware always sets a limit")
@@ -93,31 +98,44 @@ impl Kernel {
 impl Object<'_> {
     /// The metadata of each note that has some, or `None` for one that is damaged.
     pub fn metadata(&self) -> Vec<Option<Metadata>> {
-        let notes = self.sections.iter().filter(|section| section.kind == NOTE).filter_map(|section| note::decode(&section.data));
-        notes.flatten().filter(|note| note.is(note::METADATA)).map(|note| Metadata::from_msgpack(note.contents)).collect()
+        let notes = self
+            .sections
+            .iter()
+            .filter(|section| section.kind == NOTE)
+            .filter_map(|section| note::decode(&section.data));
+        notes
+            .flatten()
+            .filter(|note| note.is(note::METADATA))
+            .map(|note| Metadata::from_msgpack(note.contents))
+            .collect()
     }
 
     /// The symbols of kernel descriptors, each with its index, its kernel's name and its bytes.
     pub(crate) fn descriptors(&self) -> impl Iterator<Item = (u32, &[u8], &[u8])> {
         let candidates = (0..).zip(&self.symbols).filter(|(_, symbol)| symbol.size == descriptor::SIZE as u64);
-        candidates.filter_map(|(index, symbol)| Some((index, self.name(symbol).strip_suffix(b".kd")?, self.contents(symbol, descriptor::SIZE)?)))
+        candidates.filter_map(|(index, symbol)| {
+            Some((index, self.name(symbol).strip_suffix(b".kd")?, self.contents(symbol, descriptor::SIZE)?))
+        })
     }
 
     /// The kernels that have a descriptor or an `amd_kernel_code_t`.
     pub fn kernels(&self) -> Vec<Kernel> {
         let metadata = self.metadata();
         let listed = metadata.iter().flatten().filter_map(|root| root.get("amdhsa.kernels")).flat_map(Metadata::items);
-        let listed: FxHashMap<_, _> = listed.filter_map(|kernel| Some((kernel.get(".symbol")?.as_str()?.strip_suffix(".kd")?, kernel))).collect();
+        let listed: FxHashMap<_, _> =
+            listed.filter_map(|kernel| Some((kernel.get(".symbol")?.as_str()?.strip_suffix(".kd")?, kernel))).collect();
         let sizes: FxHashMap<_, _> = self.symbols.iter().map(|symbol| (self.name(symbol), symbol.size)).collect();
         let described = self.descriptors().map(|(_, name, bytes)| {
-            let (settings, code_bytes, name) = (Settings::decode(&self.target, bytes), sizes.get(name).copied().unwrap_or(0), lossy(name));
+            let (settings, code_bytes, name) =
+                (Settings::decode(&self.target, bytes), sizes.get(name).copied().unwrap_or(0), lossy(name));
             let number = |key| listed.get(&*name)?.get(key)?.as_integer();
             Kernel {
                 code_bytes,
                 wave_size: if settings.is_wave32() { 32 } else { 64 },
                 vgprs: number(".vgpr_count").unwrap_or(settings.get("next_free_vgpr")),
                 agprs: number(".agpr_count"),
-                sgprs: number(".sgpr_count").or((self.target.generation < 10).then(|| descriptor::allotted_sgprs(bytes))),
+                sgprs: number(".sgpr_count")
+                    .or((self.target.generation < 10).then(|| descriptor::allotted_sgprs(bytes))),
                 lds_bytes: settings.get("group_segment_fixed_size"),
                 scratch_bytes: settings.get("private_segment_fixed_size"),
                 argument_bytes: number(".kernarg_segment_size").unwrap_or(settings.get("kernarg_size")),

@@ -16,6 +16,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![allow(clippy::result_large_err, reason = "no hot path returns a `Diagnostic`")]
+
 mod asm;
 pub mod bundle;
 mod dis;
@@ -37,6 +39,13 @@ pub use target::{Setting, System, Target, Triple};
 
 use irloom_base::Diagnostic;
 
+/// The value of an expression that names no symbol, such as `0x10 << 2`.
+pub fn evaluate(expression: &str) -> Result<i64, Diagnostic> {
+    let mut text = syntax::Cursor::new(expression.trim().as_bytes());
+    let value = text.integer(&mut syntax::NoSymbols::default()).and_then(|value| text.expect_end().map(|()| value));
+    value.map_err(|_| text.fault.into())
+}
+
 /// The name among `names` that `wrong` is most likely a misspelling of, and that passes `suits`.
 fn nearest<'a>(wrong: &str, names: impl Iterator<Item = &'a str>, suits: impl Fn(&str) -> bool) -> Option<&'a str> {
     const LONGEST: usize = 100;
@@ -45,7 +54,9 @@ fn nearest<'a>(wrong: &str, names: impl Iterator<Item = &'a str>, suits: impl Fn
     let own = letters(wrong);
     // Each edit adds one kind of letter at most, and takes one away.
     let similar = names.filter(|name| {
-        name.len().abs_diff(wrong.len()) <= most && name.len() < LONGEST && (letters(name) ^ own).count_ones() as usize <= 2 * most
+        name.len().abs_diff(wrong.len()) <= most
+            && name.len() < LONGEST
+            && (letters(name) ^ own).count_ones() as usize <= 2 * most
     });
     let close = similar.map(|name| (strsim::osa_distance(wrong, name), name)).filter(|&(distance, _)| distance <= most);
     close.filter(|(_, name)| suits(name)).min().map(|(_, name)| name)

@@ -205,9 +205,8 @@ impl Target {
     fn settle(&mut self) {
         let is_on = |name| TABLE.feature(name).is_some_and(|index| has_feature(&self.features, index));
         self.has = FEATURE_NAMES.iter().filter(|(_, name)| is_on(name)).map(|&(flag, _)| flag).collect();
-        // A processor that is built for one wave size keeps it.
-        let wave64 = self.has(Has::WAVE64) && !(self.has(Has::WAVE32) && self.has(Has::GFX1250))
-            || self.generation < 10 && !self.has(Has::WAVE32);
+        self.has.set(Has::ANY_WAVE, self.has(Has::ANY_WAVE) || self.has.contains(Has::WAVE32 | Has::WAVE64));
+        let wave64 = self.has(Has::WAVE64) || self.generation < 10 && !self.has(Has::WAVE32);
         self.has.set(Has::WAVE64, wave64);
         self.has.set(Has::WAVE32, !wave64);
         for (support, setting) in [(Has::XNACK_SUPPORT, &mut self.xnack), (Has::SRAMECC_SUPPORT, &mut self.sramecc)] {
@@ -223,7 +222,7 @@ impl Target {
         for (flag, name) in [(Has::WAVE32, "wavefrontsize32"), (Has::WAVE64, "wavefrontsize64")] {
             let index = TABLE.feature(name).unwrap_or_default();
             features[index / 32] &= !(1 << (index % 32));
-            features[index / 32] |= u32::from(self.has(flag)) << (index % 32);
+            features[index / 32] |= u32::from(self.has(flag | Has::ANY_WAVE)) << (index % 32);
         }
         features
     }

@@ -4,6 +4,8 @@
 //! name: `llvm`, `mlir` and `amdgpu`.
 
 // AMDGPU assembly and code objects.
+#[cfg(feature = "amdgpu")]
+pub use irloom_amdgpu as amdgpu;
 
 // What all families share.
 mod format;

@@ -39,7 +39,9 @@ impl Queue<'_> {
         let Some(before) = (chunk * CHUNK_BYTES).checked_sub(1) else { return 0 };
         let window = self.source.get(before..).unwrap_or_default();
         let window = &window[..window.len().min(CHUNK_BYTES)];
-        memchr::memchr(b'\n', window).map_or(before + window.len(), |newline| before + newline + 1).min(self.source.len())
+        memchr::memchr(b'\n', window)
+            .map_or(before + window.len(), |newline| before + newline + 1)
+            .min(self.source.len())
     }
 
     /// Encodes a chunk that nobody has started on, if there is one.
@@ -53,7 +55,8 @@ impl Queue<'_> {
 
 fn encode(encoder: &mut Encoder, source: &[u8], start: usize) -> Chunk {
     let mut chunk = Chunk { runs: Vec::new(), code: Vec::with_capacity(CHUNK_BYTES / 4) };
-    let mut text = Cursor::new(&source[..memchr::memrchr(b'\n', &source[start..]).map_or(start, |last| start + last + 1)]);
+    let mut text =
+        Cursor::new(&source[..memchr::memrchr(b'\n', &source[start..]).map_or(start, |last| start + last + 1)]);
     text.at = start;
     while text.at < text.text.len() {
         let (first, code) = (text.at as u32, chunk.code.len() as u32);
@@ -96,7 +99,11 @@ impl Assembler<'_> {
         if count < 4 || self.listing.is_some() || !self.platform.is_known || rayon::current_num_threads() == 1 {
             return self.read_until(text, self.source.len());
         }
-        let queue = Queue { source: self.source, chunks: (0..count).map(|_| OnceLock::new()).collect(), claimed: AtomicUsize::new(0) };
+        let queue = Queue {
+            source: self.source,
+            chunks: (0..count).map(|_| OnceLock::new()).collect(),
+            claimed: AtomicUsize::new(0),
+        };
         let (target, dialect) = (self.platform.target.clone(), self.options.dialect);
         rayon::in_place_scope(|scope| {
             for _ in 1..rayon::current_num_threads().min(count) {

@@ -74,9 +74,14 @@ impl Assembler<'_> {
             [b'.', b'i', b'f', test @ ..] => test,
             _ => return Ok(false),
         };
-        let (skipping, site) = (self.conditions.is_skipping(), self.errors.passing_site(text.text, start).without_chain());
+        let (skipping, site) =
+            (self.conditions.is_skipping(), self.errors.passing_site(text.text, start).without_chain());
         self.conditions.open.push(Open { branch: Branch::Done, has_else: false, site });
-        if skipping { skip_statement(text) } else { self.decide(test, start, text)? }
+        if skipping {
+            skip_statement(text)
+        } else {
+            self.decide(test, start, text)?
+        }
         Ok(true)
     }
 

@@ -39,7 +39,9 @@ impl Assembler<'_> {
         let section = self.section();
         match section.kind {
             NOBITS if bytes.iter().all(|&byte| byte == 0) => section.zeros += bytes.len() as u64,
-            NOBITS => return text.fail(start, "no-contents", "this section has no contents, so it can hold only zeros"),
+            NOBITS => {
+                return text.fail(start, "no-contents", "this section has no contents, so it can hold only zeros");
+            }
             _ => section.data.to_mut().extend_from_slice(bytes),
         }
         Ok(())
@@ -53,7 +55,9 @@ impl Assembler<'_> {
             return self.emit(&pattern[..pattern.len().min(bytes as usize)], start, text);
         }
         self.sections.filled = self.sections.filled.saturating_add(bytes);
-        if self.sections.filled > limits::FILLED_BYTES || self.section().data.to_mut().try_reserve(bytes as usize).is_err() {
+        if self.sections.filled > limits::FILLED_BYTES
+            || self.section().data.to_mut().try_reserve(bytes as usize).is_err()
+        {
             self.halt = Some(super::statement::Halt::Source);
             let message = format!("padding and filling may make {} MiB in all", limits::FILLED_BYTES >> 20);
             return text.refuse(start, "too-large", message, "zeros in `.bss` take no room in the file");
@@ -110,9 +114,11 @@ impl Assembler<'_> {
             let wide = text.float().or_else(|| str::from_utf8(text.word()).ok()?.parse().ok());
             let Some(wide) = wide else { return text.fail(start, "syntax", "expected a floating-point number") };
             // Rounding twice can differ from rounding once.
-            let narrow = str::from_utf8(text.since(digits)).ok().and_then(|text| text.parse().ok()).unwrap_or(wide as f32);
+            let narrow =
+                str::from_utf8(text.since(digits)).ok().and_then(|text| text.parse().ok()).unwrap_or(wide as f32);
             let bits = if size == 4 { narrow.to_bits().into() } else { wide.to_bits() };
-            let bits = if wide.is_nan() { u64::MAX >> (65 - 8 * size) } else { bits } | u64::from(negative) << (8 * size - 1);
+            let bits =
+                if wide.is_nan() { u64::MAX >> (65 - 8 * size) } else { bits } | u64::from(negative) << (8 * size - 1);
             pass.list_data(size, Value::Constant(bits as i64));
             pass.emit(&bits.to_le_bytes()[..size.into()], start, text)
         })
@@ -151,7 +157,11 @@ impl Assembler<'_> {
         self.each(text, |pass, text| {
             let (start, value) = (text.at, text.expression(&mut pass.symbols)?);
             let (value, mut bytes) = (pass.size(value, false, start, text)?, Vec::new());
-            if signed { push_signed(value, &mut bytes) } else { push_unsigned(value as u64, &mut bytes) }
+            if signed {
+                push_signed(value, &mut bytes)
+            } else {
+                push_unsigned(value as u64, &mut bytes)
+            }
             pass.emit(&bytes, start, text)
         })
     }
@@ -215,7 +225,9 @@ impl Assembler<'_> {
                 self.repeat(&[0], padding % 4, start, text)?;
                 self.repeat(&NOP, padding / 4, start, text)
             }
-            _ if padding % size as u64 != 0 => text.fail(start, "alignment", format!("{padding} bytes cannot be filled with values of {size}")),
+            _ if !padding.is_multiple_of(size as u64) => {
+                text.fail(start, "alignment", format!("{padding} bytes cannot be filled with values of {size}"))
+            }
             _ => self.repeat(&value.unwrap_or(0).to_le_bytes()[..size], padding / size as u64, start, text),
         }
     }

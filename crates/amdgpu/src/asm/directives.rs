@@ -141,7 +141,9 @@ impl Assembler<'_> {
         let name = lossy(text.since(start));
         let help = match crate::nearest(&name, NAMES.iter().filter_map(|name| str::from_utf8(name).ok()), |_| true) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
-            None if name.starts_with(".amdhsa_") => "a kernel's settings go between `.amdhsa_kernel` and its end".into(),
+            None if name.starts_with(".amdhsa_") => {
+                "a kernel's settings go between `.amdhsa_kernel` and its end".into()
+            }
             None => String::new(),
         };
         text.refuse(start, "unknown-directive", format!("there is no directive or macro `{name}`"), help)
@@ -188,7 +190,12 @@ impl Assembler<'_> {
         self.list_size(id, value);
         match self.symbols.number(value) {
             Ok(size) => self.symbols[id].size = size as u64,
-            Err(_) => self.fixups.push(Fixup { place: self.here(), value, purpose: Purpose::Size(id), site: self.errors.site(text, start) }),
+            Err(_) => self.fixups.push(Fixup {
+                place: self.here(),
+                value,
+                purpose: Purpose::Size(id),
+                site: self.errors.site(text, start),
+            }),
         }
         Ok(())
     }
@@ -197,13 +204,15 @@ impl Assembler<'_> {
         let (start, id) = (text.at, self.described(text)?);
         text.expect(b',')?;
         let size = text.bounded(&mut self.symbols, "the size", 0, 1 << 40)? as u64;
-        let align = 1 << if text.eat(b',') { text.bounded(&mut self.symbols, "the alignment's exponent", 0, 31)? } else { 0 };
+        let align =
+            1 << if text.eat(b',') { text.bounded(&mut self.symbols, "the alignment's exponent", 0, 31)? } else { 0 };
         let (shared, symbol) = (State::Common { align, in_lds: false }, self.symbols[id]);
         if symbol.state != State::Undefined && (symbol.state, symbol.size) != (shared, size) {
             return self.redefined(id, start, text);
         }
         let is_local = is_local || symbol.binding == Some(LOCAL);
-        let state = if is_local { State::Label(self.within(".bss", |pass| pass.reserve(size, align.into()))) } else { shared };
+        let state =
+            if is_local { State::Label(self.within(".bss", |pass| pass.reserve(size, align.into()))) } else { shared };
         let binding = if is_local { Some(LOCAL) } else { symbol.binding.or(Some(GLOBAL)) };
         self.symbols[id].describe(state, binding, DATA, size);
         Ok(())
@@ -217,10 +226,11 @@ impl Assembler<'_> {
     }
 
     fn local_data(&mut self, text: &mut Cursor) -> Parsed {
-        let (start, id) = (text.at, self.described(text)?);
+        let (start, id) = (text.at, self.symbols.intern(&text.name()?));
         text.expect(b',')?;
         let most = crate::info::lds_bytes(&self.platform.target) as i64;
-        let size = text.bounded(&mut self.symbols, "the size", 0, if self.platform.is_known { most } else { i64::MAX })?;
+        let size =
+            text.bounded(&mut self.symbols, "the size", 0, if self.platform.is_known { most } else { i64::MAX })?;
         let (at, align) = (text.at, self.optional(text)?.unwrap_or(4));
         if !(1..1 << 31).contains(&align) || align.count_ones() != 1 {
             return text.fail(at, "alignment", "an alignment must be a power of two below 2 GiB");
@@ -242,11 +252,14 @@ impl Assembler<'_> {
     fn explicit_relocation(&mut self, text: &mut Cursor) -> Parsed {
         let (start, place) = (text.at, text.expression(&mut self.symbols)?);
         text.expect(b',')?;
-        let names = relocation::TYPES.map(|(name, _)| if name.is_empty() { String::new() } else { format!("R_AMDGPU_{name}") });
+        let names =
+            relocation::TYPES.map(|(name, _)| if name.is_empty() { String::new() } else { format!("R_AMDGPU_{name}") });
         let kind = text.choice("a type of relocation", &names.each_ref().map(String::as_str))? as u8;
         let value = if text.eat(b',') { text.unfolded(&mut self.symbols)? } else { Value::Constant(0) };
         let place = match place {
-            Value::Constant(offset) => self.symbols.add(b"", State::Label(Place { offset: offset as u64, ..self.here() })),
+            Value::Constant(offset) => {
+                self.symbols.add(b"", State::Label(Place { offset: offset as u64, ..self.here() }))
+            }
             Value::Later(expression) => self.symbols.add(b"", State::Variable(expression)),
         };
         let (purpose, site) = (Purpose::Explicit(kind, place), self.errors.site(text, start));
@@ -266,7 +279,8 @@ impl Assembler<'_> {
 
     /// `.error`, `.warning` and `.print`.
     fn say(&mut self, severity: Severity, start: usize, text: &mut Cursor) -> Parsed {
-        let message = if text.at_end() { "the source asks for this message".into() } else { lossy(&text.string()?).into_owned() };
+        let message =
+            if text.at_end() { "the source asks for this message".into() } else { lossy(&text.string()?).into_owned() };
         let _ = text.fail::<()>(start, "source-message", message);
         self.report_fault(text, severity);
         Ok(())

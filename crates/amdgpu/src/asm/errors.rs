@@ -58,7 +58,8 @@ impl Errors {
         let Frame { origin, counted } = &mut self.frame;
         let Some(lines) = origin.lines else { return Site { offset: offset as u32, ..*origin } };
         let offset = offset.min(text.len());
-        let between = memchr::memchr_iter(b'\n', &text[counted.0.min(offset)..counted.0.max(offset).min(text.len())]).count() as u32;
+        let between = memchr::memchr_iter(b'\n', &text[counted.0.min(offset)..counted.0.max(offset).min(text.len())])
+            .count() as u32;
         *counted = (offset, if offset < counted.0 { counted.1.saturating_sub(between) } else { counted.1 + between });
         Site { lines: Some(lines + counted.1), ..*origin }
     }
@@ -117,7 +118,11 @@ impl Assembler<'_> {
             let hidden = chain.drain(LONGEST_CHAIN / 2..chain.len() - LONGEST_CHAIN / 2).count();
             diagnostic.help.push(format!("{hidden} more expansions lie between those shown"));
         }
-        let label = |(caller, what): &(Site, Arc<str>)| Label { file: caller.file, span: self.span_of(*caller), message: what.to_string() };
+        let label = |(caller, what): &(Site, Arc<str>)| Label {
+            file: caller.file,
+            span: self.span_of(*caller),
+            message: what.to_string(),
+        };
         diagnostic.labels.extend(chain.into_iter().map(label));
         self.errors.in_expansions += usize::from(site.call != 0);
         if self.errors.in_expansions <= MOST_EXPANDED_ERRORS || site.call == 0 {
@@ -137,7 +142,8 @@ impl Assembler<'_> {
         if site.lines.is_none() {
             return self.report_span(site, span, diagnostic);
         }
-        let line_start = memchr::memrchr(b'\n', &text.text[..text.text.len().min(span.start as usize)]).map_or(0, |at| at + 1);
+        let line_start =
+            memchr::memrchr(b'\n', &text.text[..text.text.len().min(span.start as usize)]).map_or(0, |at| at + 1);
         let mut expanded = Cursor::new(text.text);
         expanded.advance_to(line_start);
         let (start, expanded, mut place) = (expanded.at as u32, expanded.rest(), self.span_of(site));

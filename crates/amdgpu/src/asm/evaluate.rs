@@ -44,7 +44,11 @@ impl Address {
 
 /// The vector registers that a kernel takes. From gfx90a on, accumulators share their file.
 pub fn total_vgprs(target: &Target, accumulators: i64, vectors: i64) -> i64 {
-    if target.has(Has::GFX90A) && accumulators != 0 { (vectors.wrapping_add(3) & !3).wrapping_add(accumulators) } else { vectors.max(accumulators) }
+    if target.has(Has::GFX90A) && accumulators != 0 {
+        (vectors.wrapping_add(3) & !3).wrapping_add(accumulators)
+    } else {
+        vectors.max(accumulators)
+    }
 }
 
 impl Symbols {
@@ -143,7 +147,9 @@ impl Symbols {
         let (mut id, mut offset) = (id, 0i64);
         for _ in 0..limits::NESTING {
             match self[id].state {
-                State::Label(place) => return Some(Place { offset: place.offset.wrapping_add_signed(offset), ..place }),
+                State::Label(place) => {
+                    return Some(Place { offset: place.offset.wrapping_add_signed(offset), ..place });
+                }
                 State::Variable(_) if let Some(&Ok(known)) = self.memo.get(&id) => {
                     (id, offset) = (known.plus.filter(|_| known.minus.is_none())?, offset.wrapping_add(known.offset));
                 }
@@ -167,7 +173,7 @@ impl Symbols {
             };
             (plus[first], minus[second], offset) = (None, None, offset.wrapping_add(distance));
         }
-        let single = |pair| match pair {
+        let single = |pair: [Option<SymbolId>; 2]| match pair {
             [Some(_), Some(second)] => Err(Failure::NotANumber(second)),
             [first, second] => Ok(first.or(second)),
         };
@@ -177,12 +183,18 @@ impl Symbols {
     pub fn explain(&self, failure: Failure) -> Diagnostic {
         let name = |id| lossy(self.name(id));
         match failure {
-            Failure::Cycle(id) => Diagnostic::error("symbol-cycle", format!("the value of `{}` depends on itself", name(id))),
+            Failure::Cycle(id) => {
+                Diagnostic::error("symbol-cycle", format!("the value of `{}` depends on itself", name(id)))
+            }
             Failure::NotANumber(id) if self[id].state == State::Undefined => self.undefined(id),
-            Failure::NotANumber(id) => Diagnostic::error("not-constant", format!("this needs a number, but `{}` is an address", name(id)))
-                .with_help("the distance between two labels of one section is a number"),
+            Failure::NotANumber(id) => {
+                Diagnostic::error("not-constant", format!("this needs a number, but `{}` is an address", name(id)))
+                    .with_help("the distance between two labels of one section is a number")
+            }
             Failure::DivisionByZero => Diagnostic::error("division-by-zero", "this divides by zero"),
-            Failure::TooDeep => Diagnostic::error("too-deep", format!("this value is nested more than {} deep", limits::NESTING)),
+            Failure::TooDeep => {
+                Diagnostic::error("too-deep", format!("this value is nested more than {} deep", limits::NESTING))
+            }
         }
     }
 
@@ -191,7 +203,8 @@ impl Symbols {
         if name.is_empty() {
             return Diagnostic::error("undefined-label", "no label with this number comes after this line");
         }
-        let defined = (0..self.list.len().min(1000) as u32).map(SymbolId).filter(|&id| self[id].state != State::Undefined);
+        let defined =
+            (0..self.list.len().min(1000) as u32).map(SymbolId).filter(|&id| self[id].state != State::Undefined);
         let error = Diagnostic::error("undefined-symbol", format!("`{name}` is not defined"));
         crate::suggest(error, &name, defined.filter_map(|id| str::from_utf8(self.name(id)).ok()))
     }
@@ -201,15 +214,26 @@ fn apply(function: Function, arguments: &[i64], target: &Target) -> Option<i64> 
     match (function, arguments) {
         (Function::Max, _) => arguments.iter().copied().max(),
         (Function::Or, _) => Some(arguments.iter().fold(0, |all, next| all | next)),
-        (Function::ExtraSgprs, &[vcc, scratch, xnack]) => Some(extra_sgprs(target, vcc != 0, scratch != 0, xnack != 0) as i64),
+        (Function::ExtraSgprs, &[vcc, scratch, xnack]) => {
+            Some(extra_sgprs(target, vcc != 0, scratch != 0, xnack != 0) as i64)
+        }
         (Function::TotalVgprs, &[accumulators, vectors]) => Some(total_vgprs(target, accumulators, vectors)),
-        (Function::AlignTo, &[value, unit]) => (value as u64).checked_next_multiple_of(unit as u64).map(|value| value as i64),
+        (Function::AlignTo, &[value, unit]) => {
+            (value as u64).checked_next_multiple_of(unit as u64).map(|value| value as i64)
+        }
         (Function::Occupancy, &[most, granule, file, generation, start, sgprs, vgprs]) => {
             // Compilers number gfx6 as 5, and so on.
-            let by_sgprs = crate::info::waves_by_sgprs(generation.clamp(0, 20) as u8 + 1, sgprs as u64).unwrap_or(most as u64);
-            let by_vgprs = (file as u64).checked_div((vgprs as u64).max(1).checked_next_multiple_of(granule as u64)?)?.max(1);
+            let by_sgprs =
+                crate::info::waves_by_sgprs(generation.clamp(0, 20) as u8 + 1, sgprs as u64).unwrap_or(most as u64);
+            let by_vgprs =
+                (file as u64).checked_div((vgprs as u64).max(1).checked_next_multiple_of(granule as u64)?)?.max(1);
             let limits = [(sgprs, by_sgprs), (vgprs, by_vgprs.min(most as u64))];
-            Some(limits.into_iter().filter(|&(count, _)| count != 0).fold(start as u64, |waves, (_, limit)| waves.min(limit)) as i64)
+            Some(
+                limits
+                    .into_iter()
+                    .filter(|&(count, _)| count != 0)
+                    .fold(start as u64, |waves, (_, limit)| waves.min(limit)) as i64,
+            )
         }
         _ => None,
     }

@@ -98,7 +98,9 @@ impl Assembler<'_> {
                     aliases.push((id, address));
                 }
                 _ if self.symbols[id].is_private => {}
-                Ok(Address { minus, plus, .. }) => self.report(site, self.symbols.explain(Failure::NotANumber(minus.or(plus).unwrap_or(id)))),
+                Ok(Address { minus, plus, .. }) => {
+                    self.report(site, self.symbols.explain(Failure::NotANumber(minus.or(plus).unwrap_or(id))))
+                }
                 Err(failure) => self.report(site, self.symbols.explain(failure)),
             }
         }
@@ -107,7 +109,10 @@ impl Assembler<'_> {
 
     fn store(&mut self, place: Place, size: u8, value: i64) -> Result<(), Diagnostic> {
         if !fits(value, 8 * u32::from(size)) {
-            return Err(Diagnostic::error("out-of-range", format!("this comes to {value}, which does not fit in {} bits", 8 * size)));
+            return Err(Diagnostic::error(
+                "out-of-range",
+                format!("this comes to {value}, which does not fit in {} bits", 8 * size),
+            ));
         }
         let room = self.contents(place, size.into());
         if room.is_empty() && value != 0 {
@@ -126,22 +131,29 @@ impl Assembler<'_> {
                 return Ok(());
             }
             (Purpose::Bits(bit, width), Some(value)) => {
-                let mut header = Some(self.contents(place, crate::object::kernel_code::SIZE)).filter(|room| !room.is_empty());
+                let mut header =
+                    Some(self.contents(place, crate::object::kernel_code::SIZE)).filter(|room| !room.is_empty());
                 header.iter_mut().for_each(|header| descriptor::set_bits(header, (bit, width), value as u64));
                 return Ok(());
             }
             (Purpose::Data(size) | Purpose::Distance(size), Some(value)) => return self.store(place, size, value),
             (Purpose::Branch(_), Some(words)) => return self.store(place, 2, words),
-            (Purpose::Size(_) | Purpose::Bits(..), None) => return self.symbols.number(value).map(drop).map_err(|it| self.symbols.explain(it)),
+            (Purpose::Size(_) | Purpose::Bits(..), None) => {
+                return self.symbols.number(value).map(drop).map_err(|it| self.symbols.explain(it));
+            }
             (Purpose::Data(size), None) => (size, false),
             (Purpose::Distance(size), None) => (size, true),
             (Purpose::Branch(_), None) => (2, true),
         };
         // The distance from a label of this very section is one from the place, give or take.
         if let Some(minus) = address.minus {
-            let from = self.symbols.place(minus).filter(|from| from.section == place.section && !relative && address.plus.is_some());
+            let from = self
+                .symbols
+                .place(minus)
+                .filter(|from| from.section == place.section && !relative && address.plus.is_some());
             let from = from.ok_or_else(|| self.symbols.explain(Failure::NotANumber(minus)))?;
-            (address.offset, relative) = (address.offset.wrapping_add(place.offset.wrapping_sub(from.offset) as i64), true);
+            (address.offset, relative) =
+                (address.offset.wrapping_add(place.offset.wrapping_sub(from.offset) as i64), true);
         }
         let Some(id) = address.plus else { return Ok(()) };
         let is_branch = matches!(purpose, Purpose::Branch(_));
@@ -152,7 +164,11 @@ impl Assembler<'_> {
             && address.specifier == Specifier::None
         {
             let distance = (target.offset.wrapping_sub(place.offset) as i64).wrapping_add(address.offset);
-            return if let Purpose::Branch(number) = purpose { self.branch(place, number, distance) } else { self.store(place, size, distance) };
+            return if let Purpose::Branch(number) = purpose {
+                self.branch(place, number, distance)
+            } else {
+                self.store(place, size, distance)
+            };
         } else if is_branch && self.symbols[id].state == State::Undefined {
             return Err(self.symbols.undefined(id));
         }
@@ -163,8 +179,15 @@ impl Assembler<'_> {
             (_, None, 8, _) => [ABS64, REL64][usize::from(relative)],
             _ if is_branch => REL16,
             (name, ..) => {
-                let error = Diagnostic::error("not-constant", format!("the address of `{}` does not fit in {} bits", lossy(name), 8 * size));
-                return Err(if self.symbols[id].state == State::Undefined { self.symbols.undefined(id) } else { error });
+                let error = Diagnostic::error(
+                    "not-constant",
+                    format!("the address of `{}` does not fit in {} bits", lossy(name), 8 * size),
+                );
+                return Err(if self.symbols[id].state == State::Undefined {
+                    self.symbols.undefined(id)
+                } else {
+                    error
+                });
             }
         };
         self.relocate(place, kind, address)
@@ -173,10 +196,16 @@ impl Assembler<'_> {
     fn branch(&mut self, place: Place, number: u32, bytes: i64) -> Result<(), Diagnostic> {
         let words = bytes.saturating_sub(4) / 4;
         if i16::try_from(words).is_err() || self.is_exact() && bytes % 4 != 0 {
-            let error = Diagnostic::error("branch-range", format!("this label is {bytes} bytes away, and a branch goes by whole words up to 128 KiB"));
+            let error = Diagnostic::error(
+                "branch-range",
+                format!("this label is {bytes} bytes away, and a branch goes by whole words up to 128 KiB"),
+            );
             return Err(error.with_help("go further with `s_getpc_b64`, an addition and `s_setpc_b64`"));
         }
-        if words == FAULTY_DISTANCE && self.platform.target.has(Has::OFFSET_3F_BUG) && self.plan.padded_branches.binary_search(&number).is_err() {
+        if words == FAULTY_DISTANCE
+            && self.platform.target.has(Has::OFFSET_3F_BUG)
+            && self.plan.padded_branches.binary_search(&number).is_err()
+        {
             self.next_plan.padded_branches.push(number);
         }
         self.store(place, 2, words)
@@ -185,8 +214,11 @@ impl Assembler<'_> {
     fn relocate_explicitly(&mut self, kind: u32, at: SymbolId, address: Address) -> Result<(), Diagnostic> {
         let own = self.symbols.reference(at, Specifier::None);
         let found = self.symbols.evaluate(own).map_err(|failure| self.symbols.explain(failure))?;
-        let place = found.plus.and_then(|base| self.symbols.place(base)).filter(|_| found.minus.or(address.minus).is_none());
-        let place = place.ok_or_else(|| Diagnostic::error("not-constant", "a relocation takes a place in a section, and one symbol"))?;
+        let place =
+            found.plus.and_then(|base| self.symbols.place(base)).filter(|_| found.minus.or(address.minus).is_none());
+        let place = place.ok_or_else(|| {
+            Diagnostic::error("not-constant", "a relocation takes a place in a section, and one symbol")
+        })?;
         self.relocate(Place { offset: place.offset.wrapping_add_signed(found.offset), ..place }, kind, address)
     }
 
@@ -202,26 +234,40 @@ impl Assembler<'_> {
             let may_fold = |at: &Place| is_local && (addend == 0 || !self.sections.list[at.section as usize].is(MERGE));
             match self.symbols.place(id).filter(may_fold) {
                 Some(at) => (symbol, addend) = (Some(IS_SECTION | at.section), addend.wrapping_add(at.offset as i64)),
-                None if self.symbols[id].state == State::Undefined && self.symbols[id].is_private => return Err(self.symbols.undefined(id)),
+                None if self.symbols[id].state == State::Undefined && self.symbols[id].is_private => {
+                    return Err(self.symbols.undefined(id));
+                }
                 None => {
                     (self.symbols[id].is_used, self.symbols[id].is_private) = (true, false);
                     symbol = Some(id.0);
                 }
             }
         }
-        self.sections.list[place.section as usize].relocations.push(Relocation { offset: place.offset, kind, symbol, addend });
+        self.sections.list[place.section as usize].relocations.push(Relocation {
+            offset: place.offset,
+            kind,
+            symbol,
+            addend,
+        });
         Ok(())
     }
 
     fn object(&mut self, aliases: &[(SymbolId, Address)]) -> Object<'static> {
         for &(id, Address { plus, offset, .. }) in aliases {
-            let Some((base, State::Label(place))) = plus.map(|base| (self.symbols[base], self.symbols[base].state)) else { continue };
+            let Some((base, State::Label(place))) = plus.map(|base| (self.symbols[base], self.symbols[base].state))
+            else {
+                continue;
+            };
             let alias = &mut self.symbols[id];
-            let (state, size) = (State::Label(Place { offset: place.offset.wrapping_add_signed(offset), ..place }), if alias.size == 0 { base.size } else { alias.size });
+            let (state, size) = (
+                State::Label(Place { offset: place.offset.wrapping_add_signed(offset), ..place }),
+                if alias.size == 0 { base.size } else { alias.size },
+            );
             alias.describe(state, alias.binding, alias.kind.max(base.kind), size);
         }
         let mut sections = std::mem::take(&mut self.sections.list);
-        let groups: rustc_hash::FxHashSet<_> = sections.iter().filter_map(|section| Some(section.group?.symbol)).collect();
+        let groups: rustc_hash::FxHashSet<_> =
+            sections.iter().filter_map(|section| Some(section.group?.symbol)).collect();
         let (mut symbols, mut names) = (Vec::with_capacity(self.symbols.list.len()), vec![0]);
         let mut add = |name: &[u8], symbol: Symbol| {
             symbols.push(Symbol { name: if name.is_empty() { 0 } else { names.len() as u32 }, ..symbol });
@@ -229,23 +275,29 @@ impl Assembler<'_> {
             names.push(0);
             symbols.len() as u32 - 1
         };
-        let blank = Symbol { name: 0, home: Home::Absolute, binding: LOCAL, kind: FILE, visibility: 0, value: 0, size: 0 };
+        let blank =
+            Symbol { name: 0, home: Home::Absolute, binding: LOCAL, kind: FILE, visibility: 0, value: 0, size: 0 };
         self.lines.file_symbols.iter().for_each(|name| _ = add(name, blank));
         let mut numbers = vec![0; self.symbols.list.len()];
         for ((symbol, id), number) in self.symbols.list.iter().zip(0..).zip(&mut numbers) {
             let names_group = !groups.is_empty() && groups.contains(&id);
             let (home, value) = match symbol.state {
-                _ if symbol.is_private && symbol.binding.is_none_or(|binding| binding == LOCAL) && !names_group => continue,
+                _ if symbol.is_private && symbol.binding.is_none_or(|binding| binding == LOCAL) && !names_group => {
+                    continue;
+                }
                 State::Label(place) => (Home::Section(place.section), place.offset),
                 State::Constant(value) => (Home::Absolute, value as u64),
-                State::Common { align, in_lds } => (if in_lds { Home::Lds } else { Home::Common }, align.into()),
+                State::Common { align, in_lds } if symbol.is_used => {
+                    (if in_lds { Home::Lds } else { Home::Common }, align.into())
+                }
                 State::Undefined if symbol.is_used => (Home::Undefined, 0),
                 _ if names_group => (Home::Absolute, 0),
                 _ => continue,
             };
             let binding = symbol.binding.unwrap_or(if home == Home::Undefined { GLOBAL } else { LOCAL });
             let super::symbols::Symbol { kind, visibility, size, .. } = *symbol;
-            *number = add(self.symbols.name(SymbolId(id)), Symbol { name: 0, home, binding, kind, visibility, value, size });
+            *number =
+                add(self.symbols.name(SymbolId(id)), Symbol { name: 0, home, binding, kind, visibility, value, size });
         }
         let mut starts = vec![None; sections.len()];
         for section in &mut sections {
@@ -254,7 +306,11 @@ impl Assembler<'_> {
             for symbol in section.relocations.iter_mut().filter_map(|relocation| relocation.symbol.as_mut()) {
                 let index = *symbol & !IS_SECTION;
                 let start = || add(b"", Symbol { home: Home::Section(index), kind: SECTION, ..blank });
-                *symbol = if index == *symbol { numbers[index as usize] } else { *starts[index as usize].get_or_insert_with(start) };
+                *symbol = if index == *symbol {
+                    numbers[index as usize]
+                } else {
+                    *starts[index as usize].get_or_insert_with(start)
+                };
             }
         }
         let (target, system, version) = (self.platform.target.clone(), self.system(), self.version());

@@ -35,7 +35,13 @@ pub struct Kernels {
 
 impl Assembler<'_> {
     /// Lets `line` read each statement up to the directive `end`.
-    fn block(&mut self, end: &str, start: usize, text: &mut Cursor, mut line: impl FnMut(&mut Self, &mut Cursor) -> Parsed) -> Parsed {
+    fn block(
+        &mut self,
+        end: &str,
+        start: usize,
+        text: &mut Cursor,
+        mut line: impl FnMut(&mut Self, &mut Cursor) -> Parsed,
+    ) -> Parsed {
         let heading = text.at;
         text.expect_end()?;
         while text.at < text.text.len() {
@@ -66,7 +72,10 @@ impl Assembler<'_> {
 
     fn require_system(&mut self, system: System, start: usize, text: &mut Cursor) {
         if self.system() != system && self.platform.is_known && !(self.is_exact() && self.adopt_system(system)) {
-            let message = format!("this directive needs the triple `{}`", crate::Triple::of(system).to_string().trim_end_matches('-'));
+            let message = format!(
+                "this directive needs the triple `{}`",
+                crate::Triple::of(system).to_string().trim_end_matches('-')
+            );
             let _ = text.fail::<()>(start, "wrong-system", message);
             self.report_fault(text, Severity::Error);
         }
@@ -90,7 +99,9 @@ impl Assembler<'_> {
         let (code, own) = (self.symbols.intern(&name), self.symbols.intern(&[&name, &b".kd"[..]].concat()));
         if self.symbols[own].state != State::Undefined || self.section().kind == NOBITS {
             let end = std::mem::replace(&mut text.at, heading);
-            return text.fail(at, "redefined", "this kernel has a descriptor already, or the section can hold none").inspect_err(|_| text.at = end);
+            return text
+                .fail(at, "redefined", "this kernel has a descriptor already, or the section can hold none")
+                .inspect_err(|_| text.at = end);
         }
         let (place, site, kernel) = (self.here(), self.errors.site(text, start), self.symbols[code]);
         let binding = kernel.binding.unwrap_or(if kernel.state == State::Undefined { GLOBAL } else { LOCAL });
@@ -101,8 +112,14 @@ impl Assembler<'_> {
             self.symbols[code].visibility = PROTECTED;
         }
         let entry = self.symbols.reference(code, Specifier::Relative64);
-        let value = self.symbols.node(Node::Binary(Binary::Add, entry, Value::Constant(descriptor::ENTRY_OFFSET as i64)));
-        self.fixups.push(Fixup { place: place.plus(descriptor::ENTRY_OFFSET as u64), value, purpose: Purpose::Data(8), site });
+        let value =
+            self.symbols.node(Node::Binary(Binary::Add, entry, Value::Constant(descriptor::ENTRY_OFFSET as i64)));
+        self.fixups.push(Fixup {
+            place: place.plus(descriptor::ENTRY_OFFSET as u64),
+            value,
+            purpose: Purpose::Data(8),
+            site,
+        });
         let wave32 = Settings::index(&self.platform.target, b"wavefront_size32");
         if let Some(index) = wave32.filter(|&index| given.iter().all(|setting| setting.0 != index)) {
             given.push((index, Value::Constant((self.platform.target.wave_size() == 32).into()), site));
@@ -126,7 +143,12 @@ impl Assembler<'_> {
             None => {
                 let nearest = crate::nearest(&lossy(name), FIELDS.iter().map(|field| field.name), |_| true);
                 let help = nearest.map(|name| format!("did you mean `{PREFIX}{name}`?")).unwrap_or_default();
-                return text.refuse(start, "unknown-directive", "expected a kernel's setting, or `.end_amdhsa_kernel`", help);
+                return text.refuse(
+                    start,
+                    "unknown-directive",
+                    "expected a kernel's setting, or `.end_amdhsa_kernel`",
+                    help,
+                );
             }
         };
         let (at, value) = (text.at, text.expression(&mut self.symbols)?);
@@ -147,7 +169,8 @@ impl Assembler<'_> {
             match settings.encode() {
                 Ok(bytes) => self.contents(place, bytes.len()).iter_mut().zip(bytes).for_each(|(old, new)| *old |= new),
                 Err((name, rule)) if is_whole => {
-                    let site = given.iter().find(|setting| FIELDS[setting.0].name == name).map_or(site, |setting| setting.2);
+                    let site =
+                        given.iter().find(|setting| FIELDS[setting.0].name == name).map_or(site, |setting| setting.2);
                     self.report(site, Diagnostic::error("kernel-descriptor", format!("`{PREFIX}{name}` {rule}")));
                 }
                 Err(_) => {}
@@ -155,13 +178,17 @@ impl Assembler<'_> {
         }
         // Lane masks that do not fit are a sign that the descriptors' wave size is meant for the code too.
         let is_open = self.is_exact() && !self.platform.has_wave_size && target.wave_size() == 32;
-        if is_open && waves == [true, false] && self.errors.diagnostics.iter().any(|error| error.severity == Severity::Error) {
+        if is_open
+            && waves == [true, false]
+            && self.errors.diagnostics.iter().any(|error| error.severity == Severity::Error)
+        {
             self.next_plan.wave64 = true;
         }
         if let Some(metadata) = self.kernels.pal_metadata.take() {
             self.add_note(note::METADATA, &metadata.to_msgpack());
         } else if !self.kernels.pal_registers.is_empty() {
-            let pairs: Vec<_> = self.kernels.pal_registers.iter().map(|(&register, &value)| [register, value]).collect();
+            let pairs: Vec<_> =
+                self.kernels.pal_registers.iter().map(|(&register, &value)| [register, value]).collect();
             self.add_note(note::PAL_REGISTERS, bytemuck::cast_slice(&pairs));
         }
     }
@@ -181,7 +208,12 @@ impl Assembler<'_> {
                     return text.fail(at, "out-of-range", format!("this field has {width} bits"));
                 }
                 Value::Constant(value) => descriptor::set_bits(&mut bytes, (bit, width), value as u64),
-                _ if has_room => pass.fixups.push(Fixup { place, value, purpose: Purpose::Bits(bit, width), site: pass.errors.site(text, at) }),
+                _ if has_room => pass.fixups.push(Fixup {
+                    place,
+                    value,
+                    purpose: Purpose::Bits(bit, width),
+                    site: pass.errors.site(text, at),
+                }),
                 _ => {}
             }
             Ok(())
@@ -191,7 +223,8 @@ impl Assembler<'_> {
     }
 
     pub(super) fn metadata(&mut self, flavor: Flavor, start: usize, text: &mut Cursor) -> Parsed {
-        let (system, name) = if flavor == Flavor::Hsa { (System::Hsa, "amdgpu_metadata") } else { (System::Pal, "amdgpu_pal_metadata") };
+        let (system, name) =
+            if flavor == Flavor::Hsa { (System::Hsa, "amdgpu_metadata") } else { (System::Pal, "amdgpu_pal_metadata") };
         if flavor == Flavor::Hsa || self.is_exact() && self.system() == System::Hsa {
             self.require_system(system, start, text);
         }
@@ -212,7 +245,9 @@ impl Assembler<'_> {
             starts.push(line);
             let indent = text.text[line..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
             let content = yaml_line(text);
-            yaml.extend(text.text[line..line + indent].iter().filter(|_| !content.is_empty()).chain(content).chain(b"\n"));
+            yaml.extend(
+                text.text[line..line + indent].iter().filter(|_| !content.is_empty()).chain(content).chain(b"\n"),
+            );
         }
         match metadata::parse(&lossy(&yaml), flavor, self.is_exact()) {
             Ok(metadata) => {

@@ -144,7 +144,13 @@ impl Assembler<'_> {
 
     pub(super) fn list_directive(&mut self, name: &str, arguments: &[u8]) {
         self.list_with(|out| {
-            let gap = if arguments.is_empty() { "" } else if name.starts_with(".amd") || name.starts_with(".cfi") { " " } else { "\t" };
+            let gap = if arguments.is_empty() {
+                ""
+            } else if name.starts_with(".amd") || name.starts_with(".cfi") {
+                " "
+            } else {
+                "\t"
+            };
             out.extend([b"\t", name.as_bytes(), gap.as_bytes(), arguments, b"\n"].concat());
         });
     }
@@ -152,7 +158,9 @@ impl Assembler<'_> {
     pub(super) fn list_alignment(&mut self, alignment: u64, size: usize, value: Option<i64>, most: Option<i64>) {
         self.list_with(|out| {
             out.put(&format!("\t.p2align{}{}", ["\t", "w ", "l "][size / 2], alignment.ilog2()));
-            out.put(&value.map_or(most.map_or("", |_| ", ").into(), |value| format!(", {:#x}", value as u64 & u64::MAX >> (64 - 8 * size))));
+            out.put(&value.map_or(most.map_or("", |_| ", ").into(), |value| {
+                format!(", {:#x}", value as u64 & u64::MAX >> (64 - 8 * size))
+            }));
             out.put(&most.map_or("\n".into(), |most| format!(", {most}\n")));
         });
     }
@@ -162,7 +170,12 @@ impl Assembler<'_> {
         if self.listing.as_mut().is_some_and(|listing| listing.section.replace(index) != Some(index)) {
             self.list(|pass, out| {
                 let section = &pass.sections.list[index as usize];
-                print_section(section, section.group.map(|group| pass.symbols.name(SymbolId(group.symbol))), unique, out);
+                print_section(
+                    section,
+                    section.group.map(|group| pass.symbols.name(SymbolId(group.symbol))),
+                    unique,
+                    out,
+                );
             });
         }
     }
@@ -170,10 +183,16 @@ impl Assembler<'_> {
     pub(super) fn list_descriptor(&mut self, name: &[u8], given: &[Given]) {
         self.list(|pass, out| {
             let mut settings = Settings { target: &pass.platform.target, values: [None; FIELDS.len()] };
-            given.iter().for_each(|&(index, value, _)| settings.values[index] = if let Value::Constant(it) = value { Some(it as u64) } else { None });
+            given.iter().for_each(|&(index, value, _)| {
+                settings.values[index] = if let Value::Constant(it) = value { Some(it as u64) } else { None }
+            });
             out.extend([b"\t.amdhsa_kernel ", name, b"\n"].concat());
             for (index, field) in FIELDS.iter().enumerate().filter(|(_, field)| (field.exists)(settings.target)) {
-                let default = if field.name == "user_sgpr_count" { settings.implied_user_sgprs() } else { settings.get(field.name) };
+                let default = if field.name == "user_sgpr_count" {
+                    settings.implied_user_sgprs()
+                } else {
+                    settings.get(field.name)
+                };
                 out.put(&format!("\t\t{PREFIX}{} ", field.name));
                 let value = given.iter().find(|setting| setting.0 == index).map(|setting| setting.1);
                 pass.symbols.print(value.unwrap_or(Value::Constant(default as i64)), 0, out);
@@ -188,20 +207,30 @@ impl Assembler<'_> {
         self.list(|pass, out| {
             let (instruction, line, mut symbolic) = (&pass.encoder.instruction, out.len(), Vec::new());
             let hole = instruction.hole();
-            hole.into_iter().for_each(|(expression, ..)| pass.symbols.print(Value::Later(expression), 0, &mut symbolic));
+            hole.into_iter()
+                .for_each(|(expression, ..)| pass.symbols.print(Value::Later(expression), 0, &mut symbolic));
             out.push(b'\t');
-            Printer { target: &pass.platform.target, style: Style::Assembled }.print(instruction, hole.map(|_| &symbolic[..]), out);
+            Printer { target: &pass.platform.target, style: Style::Assembled }.print(
+                instruction,
+                hole.map(|_| &symbolic[..]),
+                out,
+            );
             if with_encodings {
                 print_encoding(instruction, hole.map(|(_, hole, _)| hole), line, out);
             }
             if let Some((expression, hole, _)) = hole.filter(|_| with_encodings) {
                 let (offset, kind) = match hole {
                     Hole::Branch => (0, "fixup_si_sopp_br".into()),
-                    Hole::Literal(offset, size) if pass.symbols.is_relative(expression) => (offset, format!("FK_PCRel_{size}")),
+                    Hole::Literal(offset, size) if pass.symbols.is_relative(expression) => {
+                        (offset, format!("FK_PCRel_{size}"))
+                    }
                     Hole::Literal(offset, size) => (offset, format!("FK_Data_{size}")),
                 };
                 let value = crate::syntax::lossy(&symbolic);
-                out.put(&format!("\n{:COMMENT_COLUMN$};   fixup A - offset: {offset}, value: {value}, kind: {kind}", ""));
+                out.put(&format!(
+                    "\n{:COMMENT_COLUMN$};   fixup A - offset: {offset}, value: {value}, kind: {kind}",
+                    ""
+                ));
             }
             out.push(b'\n');
         });

@@ -75,7 +75,8 @@ pub fn assemble(source: &[u8], options: &Options) -> (Option<Object<'static>>, R
         }
         plan = pass.next_plan;
     }
-    let error = Diagnostic::error("unstable-layout", "some sizes in this source depend on themselves, and never settle");
+    let error =
+        Diagnostic::error("unstable-layout", "some sizes in this source depend on themselves, and never settle");
     (None, error.into())
 }
 

@@ -40,7 +40,11 @@ impl Platform {
             target = target.with_wave_size(64);
         }
         Ok(Self {
-            triple: options.triple.clone().or(named.map(|(triple, _)| triple.clone())).unwrap_or(Triple::of(System::Hsa)),
+            triple: options
+                .triple
+                .clone()
+                .or(named.map(|(triple, _)| triple.clone()))
+                .unwrap_or(Triple::of(System::Hsa)),
             target: target.with_features(options.features)?,
             is_known: options.processor.is_some() || named.is_some() || options.dialect == Dialect::Llvm,
             has_wave_size: options.features.contains("wavefrontsize"),
@@ -89,7 +93,8 @@ impl Assembler<'_> {
         self.counted = self.encoder.usage;
         let [vector, scalar, accumulator, _] = self.counted.counts.map(i64::from);
         let shared = self.platform.counters[2].is_some() && self.platform.target.has(Has::MATRIX);
-        let vector = if shared { super::evaluate::total_vgprs(&self.platform.target, accumulator, vector) } else { vector };
+        let vector =
+            if shared { super::evaluate::total_vgprs(&self.platform.target, accumulator, vector) } else { vector };
         for (counter, count) in self.platform.counters.into_iter().zip([vector, scalar, accumulator]) {
             if let Some(super::symbols::State::Constant(value)) = counter.map(|id| &mut self.symbols[id].state) {
                 *value = count.max(*value);
@@ -109,7 +114,11 @@ impl Assembler<'_> {
     pub(super) fn start_register_counts(&mut self) {
         if self.platform.counters[2].is_some() {
             (self.encoder.usage, self.counted) = (Usage::default(), Usage::default());
-            self.platform.counters.into_iter().flatten().for_each(|id| self.symbols[id].state = super::symbols::State::Constant(0));
+            self.platform
+                .counters
+                .into_iter()
+                .flatten()
+                .for_each(|id| self.symbols[id].state = super::symbols::State::Constant(0));
         }
     }
 
@@ -119,7 +128,8 @@ impl Assembler<'_> {
         let (name, own) = (lossy(&name), self.platform.full_name());
         let agrees = if self.is_exact() {
             let named = parse_full_name(&name);
-            let (triple, target) = named.or_else(|error| text.refuse(start, error.code, error.message, error.help.concat()))?;
+            let (triple, target) =
+                named.or_else(|error| text.refuse(start, error.code, error.message, error.help.concat()))?;
             let same = triple.system() == self.system() && target.to_string() == self.platform.target.to_string();
             if self.plan.named.is_none() && (!same || triple != self.platform.triple || !self.platform.is_known) {
                 if same && self.platform.is_known {
@@ -130,7 +140,9 @@ impl Assembler<'_> {
                 return Ok(());
             }
             // Outside the HSA runtime, a target id need not name its features.
-            same || triple.system() == self.system() && self.system() != System::Hsa && name.ends_with(self.platform.target.name())
+            same || triple.system() == self.system()
+                && self.system() != System::Hsa
+                && name.ends_with(self.platform.target.name())
         } else {
             name == own
         };

@@ -2,7 +2,9 @@
 
 use super::Assembler;
 use super::symbols::{Place, State};
-use crate::object::consts::{ALLOC, EXECUTE, GROUP, MERGE, NOBITS, NOTE, PROGBITS, SECTION_FLAGS, SECTION_TYPES, STRINGS, WRITE};
+use crate::object::consts::{
+    ALLOC, EXECUTE, GROUP, MERGE, NOBITS, NOTE, PROGBITS, SECTION_FLAGS, SECTION_TYPES, STRINGS, WRITE,
+};
 use crate::object::{Group, Section, note};
 use crate::syntax::{Cursor, Parsed, lossy};
 use crate::target::System;
@@ -24,7 +26,9 @@ const STANDARD: &[(&str, u32, u64)] = &[
 
 /// The section that a name implies.
 pub fn standard(name: &[u8]) -> Section<'static> {
-    let implies = |(own, ..): &&(&str, u32, u64)| name.strip_prefix(own.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]));
+    let implies = |(own, ..): &&(&str, u32, u64)| {
+        name.strip_prefix(own.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
+    };
     let (kind, flags) = STANDARD.iter().find(implies).map_or((PROGBITS, 0), |&(_, kind, flags)| (kind, flags));
     let (flags, entry_size) = match name {
         b".comment" | b".debug_str" | b".debug_line_str" => (MERGE | STRINGS, 1),
@@ -88,7 +92,8 @@ impl Assembler<'_> {
         // A section's name stands for its start.
         let id = self.symbols.intern(&section.name);
         if self.symbols[id].state == State::Undefined && self.symbols[id].binding.is_none() {
-            (self.symbols[id].state, self.symbols[id].is_private) = (State::Label(Place { section: index, offset: 0 }), true);
+            (self.symbols[id].state, self.symbols[id].is_private) =
+                (State::Label(Place { section: index, offset: 0 }), true);
         }
         self.sections.list.push(section);
         index
@@ -135,13 +140,19 @@ impl Assembler<'_> {
         let known = self.sections.find(&name, (given.group.map(|group| group.symbol), given.unique));
         let index = known.unwrap_or_else(|| {
             let implied = standard(&name);
-            let flags = if implied.flags & (MERGE | STRINGS) != 0 { given.flags.unwrap_or(implied.flags) } else { implied.flags | given.flags.unwrap_or(0) };
+            let flags = if implied.flags & (MERGE | STRINGS) != 0 {
+                given.flags.unwrap_or(implied.flags)
+            } else {
+                implied.flags | given.flags.unwrap_or(0)
+            };
             let entry_size = if given.flags.is_some() { given.entry_size } else { implied.entry_size };
-            let section = Section { kind: given.kind.unwrap_or(implied.kind), flags, entry_size, group: given.group, ..implied };
+            let section =
+                Section { kind: given.kind.unwrap_or(implied.kind), flags, entry_size, group: given.group, ..implied };
             self.add_section(section, given.unique)
         });
         let section = &self.sections.list[index as usize];
-        let other_flags = given.flags.is_some_and(|flags| flags != section.flags && flags | standard(&name).flags != section.flags);
+        let other_flags =
+            given.flags.is_some_and(|flags| flags != section.flags && flags | standard(&name).flags != section.flags);
         if known.is_some() && (other_flags || given.kind.is_some_and(|kind| kind != section.kind)) {
             let message = format!("`{}` was started with other flags or another type", lossy(&name));
             return text.refuse(start, "section-changed", message, "to come back to a section, its name is enough");

@@ -26,7 +26,8 @@ impl Assembler<'_> {
         while text.at < end && self.halt.is_none() {
             text.skip_space();
             if !text.at_end() && text.peek() != b'#' {
-                let read = if self.conditions.is_skipping() { self.skipped_statement(text) } else { self.statement(text) };
+                let read =
+                    if self.conditions.is_skipping() { self.skipped_statement(text) } else { self.statement(text) };
                 if read.is_err() {
                     self.report_fault(text, Severity::Error);
                     text.rest();
@@ -112,7 +113,12 @@ impl Assembler<'_> {
 
     pub(super) fn redefined<T>(&self, id: SymbolId, start: usize, text: &mut Cursor) -> Parsed<T> {
         let message = format!("`{}` is defined already", lossy(self.symbols.name(id)));
-        text.refuse(start, "redefined", message, "in a macro, add `\\@` to the name, or use a numbered label such as `1:`")
+        text.refuse(
+            start,
+            "redefined",
+            message,
+            "in a macro, add `\\@` to the name, or use a numbered label such as `1:`",
+        )
     }
 
     /// Gives the symbol `name` the value of the expression that comes next.
@@ -125,7 +131,9 @@ impl Assembler<'_> {
         let id = self.symbols.intern(name);
         let id = match self.symbols[id].state {
             State::Undefined => id,
-            State::Constant(_) | State::Variable(_) if may_change && !self.symbols[id].is_fixed => self.symbols.renew(id),
+            State::Constant(_) | State::Variable(_) if may_change && !self.symbols[id].is_fixed => {
+                self.symbols.renew(id)
+            }
             _ => return self.redefined(id, start, text),
         };
         self.symbols[id].is_fixed = !may_change;
@@ -137,6 +145,7 @@ impl Assembler<'_> {
             }
         };
         if self.symbols[id].is_predefined {
+            self.symbols[id].is_private = false;
             self.forget_registers(id);
         }
         self.list_assignment(id, value);
@@ -170,7 +179,9 @@ impl Assembler<'_> {
         self.encoder.instruction.emit(section.data.to_mut());
         if let Some((expression, hole, at)) = self.encoder.instruction.hole() {
             let (offset, purpose) = match hole {
-                Hole::Literal(offset, size) if self.symbols.is_relative(expression) => (offset, Purpose::Distance(size)),
+                Hole::Literal(offset, size) if self.symbols.is_relative(expression) => {
+                    (offset, Purpose::Distance(size))
+                }
                 Hole::Literal(offset, size) => (offset, Purpose::Data(size)),
                 Hole::Branch => (0, Purpose::Branch(self.branches)),
             };

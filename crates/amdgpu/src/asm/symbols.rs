@@ -29,7 +29,10 @@ pub enum State {
     Constant(i64),
     Variable(ExprId),
     /// Space that a linker finds, in memory or in the local data share.
-    Common { align: u32, in_lds: bool },
+    Common {
+        align: u32,
+        in_lds: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug)]

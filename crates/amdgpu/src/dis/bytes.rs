@@ -70,7 +70,11 @@ impl Lister<'_> {
         while at < self.bytes.len() {
             if !self.decoder.decode(&self.bytes[at..], &mut self.instruction) {
                 let severity = if is_block { Severity::Error } else { Severity::Warning };
-                let finding = Diagnostic::new(severity, "strange-word", format!("these bytes are no instruction of {}", self.printer.target.name()));
+                let finding = Diagnostic::new(
+                    severity,
+                    "strange-word",
+                    format!("these bytes are no instruction of {}", self.printer.target.name()),
+                );
                 self.report.push(finding.at(Span::at(self.places[at])));
                 at = if is_block { self.bytes.len() } else { at + 4 };
                 continue;

@@ -1,8 +1,8 @@
 //! What can be wrong with a code object that is readable.
 
+use super::Piece;
 use super::code::Coder;
 use super::survey::Survey;
-use super::Piece;
 use crate::metadata::Metadata;
 use crate::object::consts::NOTE;
 use crate::object::descriptor::{PREFIX, Settings};
@@ -15,7 +15,9 @@ use rustc_hash::FxHashSet;
 /// Checks an object's notes, descriptors and code. The wave size comes from the object unless it is given.
 pub fn check(object: &Object, wave_size: Option<u32>) -> Report {
     let mut report = Report::default();
-    for section in object.sections.iter().filter(|section| section.kind == NOTE && note::decode(&section.data).is_none()) {
+    for section in
+        object.sections.iter().filter(|section| section.kind == NOTE && note::decode(&section.data).is_none())
+    {
         let error = Diagnostic::error("damaged-object", "a note reaches past the end of its section");
         report.push(error.in_binary(None, format!("section `{}`", lossy(&section.name))));
     }
@@ -37,13 +39,16 @@ pub fn check(object: &Object, wave_size: Option<u32>) -> Report {
         let symbols = kernels.filter_map(|kernel| kernel.get(".symbol")?.as_str());
         let missing = symbols.filter(|symbol| !described.contains(symbol.as_bytes()));
         let warning = |symbol| Diagnostic::warning("metadata", format!("no descriptor has the name `{symbol}`"));
-        let findings = problems.drain(..).map(|problem| Diagnostic::error("metadata", problem)).chain(missing.map(warning));
+        let findings =
+            problems.drain(..).map(|problem| Diagnostic::error("metadata", problem)).chain(missing.map(warning));
         report.diagnostics.extend(findings.map(|finding| finding.in_binary(None, "the metadata")));
     }
     let survey = Survey::new(object, wave_size);
     let pieces = survey.pieces();
     let batches = pieces.chunks(if survey.is_small() { pieces.len() } else { 1 });
-    let examine = |coder: &mut Coder, batch: &[Piece]| batch.iter().flat_map(|piece| survey.strange_words(piece, coder)).collect::<Vec<_>>();
+    let examine = |coder: &mut Coder, batch: &[Piece]| {
+        batch.iter().flat_map(|piece| survey.strange_words(piece, coder)).collect::<Vec<_>>()
+    };
     report.diagnostics.extend(parallel::map(batches, Coder::default, examine).into_iter().flatten());
     report
 }
@@ -58,16 +63,23 @@ impl Survey<'_> {
         let home = &self.object.sections[*section as usize];
         let function = |offset| self.symbols_up_to(*section, offset).first().map(|entry| (entry.symbol, entry.offset));
         // Linkers fill the gaps between functions with zeros.
-        let words: Vec<_> = words.into_iter().filter(|&(offset, _)| home.data[offset as usize..][..4] != [0; 4]).collect();
+        let words: Vec<_> =
+            words.into_iter().filter(|&(offset, _)| home.data[offset as usize..][..4] != [0; 4]).collect();
         let warnings = words.chunk_by(|a, b| function(a.0) == function(b.0)).map(|words| {
             let (offset, reading) = &words[0];
-            let (name, start) = function(*offset).map_or((&*home.name, 0), |(symbol, start)| (self.name(symbol), start));
+            let (name, start) =
+                function(*offset).map_or((&*home.name, 0), |(symbol, start)| (self.name(symbol), start));
             let message = match reading {
                 Some(reading) => format!("this is nearest to `{reading}`, but breaks a rule or has stray bits"),
                 None => format!("this word is no instruction of {}", self.object.target.name()),
             };
-            let warning = Diagnostic::warning("strange-word", message).in_binary(None, format!("`{}`+{:#x}", lossy(name), offset - start));
-            if words.len() > 1 { warning.with_help(format!("{} more such words follow there", words.len() - 1)) } else { warning }
+            let warning = Diagnostic::warning("strange-word", message)
+                .in_binary(None, format!("`{}`+{:#x}", lossy(name), offset - start));
+            if words.len() > 1 {
+                warning.with_help(format!("{} more such words follow there", words.len() - 1))
+            } else {
+                warning
+            }
         });
         warnings.collect()
     }

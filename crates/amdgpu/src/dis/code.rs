@@ -47,8 +47,8 @@ impl Coder {
         let (wave, data) = (survey.wave_at(section, range.start), &survey.object.sections[section as usize].data);
         let switch = |wave: usize, text: &mut Vec<u8>| print_wave_size(survey.targets[wave].wave_size(), text);
         if wave == 1 {
- switch(1, &mut self.text);
-}
+            switch(1, &mut self.text);
+        }
         let (decoder, mut references) = (survey.decoder(wave), survey.references_in(section, range.clone()));
         let (mut at, mut sum) = (range.start, None);
         while at < range.end {
@@ -57,7 +57,8 @@ impl Coder {
             let decoded = rest.len() >= 4 && decoder.decode(rest, &mut self.instruction);
             let bytes = &rest[..if decoded { self.instruction.size() } else { rest.len().min(4) }];
             let end = at + bytes.len() as u64;
-            let own = references.split_off(..references.iter().take_while(|it| it.offset < end).count()).unwrap_or_default();
+            let own =
+                references.split_off(..references.iter().take_while(|it| it.offset < end).count()).unwrap_or_default();
             if !(decoded && self.print_symbolic(survey, wave, own, at, bytes)) {
                 own.iter().for_each(|reference| survey.print_relocation(reference, at, &mut self.text));
                 if decoded && survey.object.linked {
@@ -73,8 +74,8 @@ impl Coder {
         }
         self.lines.push((at, self.text.len()));
         if wave == 1 {
- switch(0, &mut self.text);
-}
+            switch(0, &mut self.text);
+        }
     }
 
     /// Prints the decoded instruction, unless its text would not give `bytes`.
@@ -82,7 +83,11 @@ impl Coder {
     fn print_instruction(&mut self, survey: &Survey, wave: usize, symbolic: bool, bytes: &[u8]) -> bool {
         let (target, start) = (&survey.targets[wave], self.text.len());
         self.text.push(b'\t');
-        Printer { target, style: Style::Exact }.print(&self.instruction, symbolic.then_some(&self.operand), &mut self.text);
+        Printer { target, style: Style::Exact }.print(
+            &self.instruction,
+            symbolic.then_some(&self.operand),
+            &mut self.text,
+        );
         self.text.push(b'\n');
         let encoder = self.encoders[wave].get_or_insert_with(|| Encoder::new(target, Dialect::Exact));
         let (mut line, mut scope) = (Cursor::new(&self.text[start + 1..]), NoSymbols::default());
@@ -98,10 +103,20 @@ impl Coder {
 
     /// Prints the instruction with a symbol as its literal, if that says all about its relocations.
     #[inline]
-    fn print_symbolic(&mut self, survey: &Survey, wave: usize, references: &[Reference], at: u64, bytes: &[u8]) -> bool {
+    fn print_symbolic(
+        &mut self,
+        survey: &Survey,
+        wave: usize,
+        references: &[Reference],
+        at: u64,
+        bytes: &[u8],
+    ) -> bool {
         let [reference] = references else { return false };
         let fills = |hole| matches!(hole, Hole::Literal(offset, _) if at + u64::from(offset) == reference.offset);
-        let Some(suffix) = reference.suffix(false).filter(|_| self.instruction.literal_hole().is_some_and(fills)) else { return false };
+        let Some(suffix) = reference.suffix(false).filter(|_| self.instruction.literal_hole().is_some_and(fills))
+        else {
+            return false;
+        };
         self.operand.clear();
         survey.print_reference(reference, suffix, &mut self.operand);
         self.print_instruction(survey, wave, true, bytes)
@@ -116,7 +131,11 @@ impl Coder {
         let reading = decoded.then(|| {
             self.text.put(" ; ");
             let start = self.text.len();
-            Printer { target: &survey.targets[wave], style: Style::Exact }.print(&self.instruction, None, &mut self.text);
+            Printer { target: &survey.targets[wave], style: Style::Exact }.print(
+                &self.instruction,
+                None,
+                &mut self.text,
+            );
             String::from_utf8_lossy(&self.text[start..]).into_owned()
         });
         self.unspelled.push((at, reading));
@@ -142,11 +161,15 @@ impl Coder {
         }
         let sum = sum.filter(|sum| at < sum.base + 32)?;
         let (distance, halves) = match (name, self.instruction.literal(), sum.low) {
-            ("s_add_u32" | "s_add_co_u32", Some(low), None) => return Some(Sum { low: Some((place, low as u32)), ..sum }),
+            ("s_add_u32" | "s_add_co_u32", Some(low), None) => {
+                return Some(Sum { low: Some((place, low as u32)), ..sum });
+            }
             ("s_addc_u32" | "s_add_co_ci_u32", Some(high), Some((first, low))) => {
                 (high << 32 | u64::from(low), vec![(first, REL32_LO, GOTPCREL32_LO), (place, REL32_HI, GOTPCREL32_HI)])
             }
-            ("s_add_nc_u64", Some(whole), None) if self.instruction.size() == 12 => (whole, vec![(place, REL64, GOTPCREL)]),
+            ("s_add_nc_u64", Some(whole), None) if self.instruction.size() == 12 => {
+                (whole, vec![(place, REL64, GOTPCREL)])
+            }
             _ => return Some(sum),
         };
         let start = survey.object.sections[section as usize].address.wrapping_add(sum.base);
@@ -156,10 +179,17 @@ impl Coder {
         for (place, direct, through_table) in halves {
             let lead = (place - sum.base) as i64;
             let reference = match slot {
-                _ if !in_table => Reference { offset: place, kind: direct, goal: Goal::Section(home), addend: offset + lead },
-                Some(&Reference { goal: goal @ Goal::Symbol(_), .. }) => Reference { offset: place, kind: through_table, goal, addend: lead },
+                _ if !in_table => {
+                    Reference { offset: place, kind: direct, goal: Goal::Section(home), addend: offset + lead }
+                }
+                Some(&Reference { goal: goal @ Goal::Symbol(_), .. }) => {
+                    Reference { offset: place, kind: through_table, goal, addend: lead }
+                }
                 Some(&Reference { goal: Goal::Section(home), addend, .. }) => {
-                    let named = survey.symbols_up_to(home, addend as u64).first().filter(|entry| entry.offset == addend as u64)?;
+                    let named = survey
+                        .symbols_up_to(home, addend as u64)
+                        .first()
+                        .filter(|entry| entry.offset == addend as u64)?;
                     Reference { offset: place, kind: through_table, goal: Goal::Symbol(named.symbol), addend: lead }
                 }
                 _ => return None,
@@ -174,14 +204,23 @@ impl Coder {
         // Each edit replaces some text with the name for an offset, or adds a label there.
         let mut edits = Vec::new();
         let named = |goal| {
-            let is_plain = |symbol: u32| survey.object.symbols[symbol as usize].binding == LOCAL && !is_register(survey.name(symbol));
-            survey.symbols_up_to(section, goal).iter().find(|entry| entry.offset == goal && is_plain(entry.symbol)).map(|entry| entry.symbol)
+            let is_plain = |symbol: u32| {
+                survey.object.symbols[symbol as usize].binding == LOCAL && !is_register(survey.name(symbol))
+            };
+            survey
+                .symbols_up_to(section, goal)
+                .iter()
+                .find(|entry| entry.offset == goal && is_plain(entry.symbol))
+                .map(|entry| entry.symbol)
         };
         for Branch { number, goal } in self.branches.drain(..) {
-            let line = self.lines.partition_point(|&(offset, _)| offset <= goal).checked_sub(1).map(|index| self.lines[index]);
+            let line =
+                self.lines.partition_point(|&(offset, _)| offset <= goal).checked_sub(1).map(|index| self.lines[index]);
             match (named(goal), line) {
                 (Some(symbol), _) => edits.push((number.start, number.end, goal, Some(symbol))),
-                (None, Some((offset, start))) if offset == goal => edits.extend([(number.start, number.end, goal, None), (start, start, goal, None)]),
+                (None, Some((offset, start))) if offset == goal => {
+                    edits.extend([(number.start, number.end, goal, None), (start, start, goal, None)])
+                }
                 _ => {}
             }
         }

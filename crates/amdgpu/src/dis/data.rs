@@ -51,7 +51,9 @@ impl Survey<'_> {
             let (start, end) = (reference.offset, reference.offset + reference.size());
             print_plain(bytes(at..start.max(at)), at, section.is(STRINGS), out);
             at = at.max(start);
-            let is_free = at == start && end <= range.end && (self.object.linked || bytes(start..end).iter().all(|&byte| byte == 0));
+            let is_free = at == start
+                && end <= range.end
+                && (self.object.linked || bytes(start..end).iter().all(|&byte| byte == 0));
             match reference.suffix(true).filter(|_| is_free) {
                 Some(suffix) => {
                     out.put(if reference.size() == 8 { "\t.quad " } else { "\t.long " });

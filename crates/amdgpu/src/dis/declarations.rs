@@ -1,7 +1,9 @@
 //! The directives that name the target, start sections and describe symbols.
 
 use super::survey::{Entry, Survey};
-use crate::object::consts::{DATA, FILE, GROUP, LOCAL, MERGE, SECTION_FLAGS, SECTION_TYPES, SYMBOL_TYPES, VISIBILITIES, WEAK};
+use crate::object::consts::{
+    DATA, FILE, GROUP, LOCAL, MERGE, SECTION_FLAGS, SECTION_TYPES, SYMBOL_TYPES, VISIBILITIES, WEAK,
+};
 use crate::object::{Home, STT_KERNEL, Section};
 use crate::syntax::is_word_byte;
 use crate::target::{System, Triple};
@@ -32,16 +34,23 @@ pub fn print_name(name: &[u8], out: &mut Vec<u8>) {
 /// Prints the directive that switches to `section`.
 pub fn print_section(section: &Section, group: Option<&[u8]>, unique: Option<i64>, out: &mut Vec<u8>) {
     let standard = crate::asm::standard(&section.name);
-    if matches!(&*section.name, b".text" | b".data") && (section.flags, section.kind, unique) == (standard.flags, standard.kind, None) {
+    if matches!(&*section.name, b".text" | b".data")
+        && (section.flags, section.kind, unique) == (standard.flags, standard.kind, None)
+    {
         return out.extend([b"\t", &*section.name, b"\n"].concat());
     }
     out.put("\t.section\t");
     print_name(&section.name, out);
-    let flags = section.flags & !if group.is_none() { GROUP } else { 0 } & !if section.entry_size == 0 { MERGE } else { 0 };
+    let flags =
+        section.flags & !if group.is_none() { GROUP } else { 0 } & !if section.entry_size == 0 { MERGE } else { 0 };
     let letters = SECTION_FLAGS.iter().filter(|(_, flag)| flags & flag != 0);
     let is_spelled = letters.clone().map(|(_, flag)| flag).sum::<u64>() == flags;
-    let flags_text = if is_spelled { letters.map(|&(letter, _)| char::from(letter)).collect() } else { format!("{flags:#x}") };
-    let kind = SECTION_TYPES.iter().find(|row| row.1 == section.kind).map_or_else(|| format!("{:#x}", section.kind), |row| row.0.into());
+    let flags_text =
+        if is_spelled { letters.map(|&(letter, _)| char::from(letter)).collect() } else { format!("{flags:#x}") };
+    let kind = SECTION_TYPES
+        .iter()
+        .find(|row| row.1 == section.kind)
+        .map_or_else(|| format!("{:#x}", section.kind), |row| row.0.into());
     out.put(&format!(",\"{flags_text}\",@{kind}"));
     if flags & MERGE != 0 {
         out.put(&format!(",{}", section.entry_size));
@@ -146,8 +155,16 @@ impl Survey<'_> {
             Home::Undefined if symbol.binding == LOCAL => return,
             Home::Undefined => {}
             Home::Absolute => self.print_line(".set", index, ", ", Some(symbol.value as i64), out),
-            Home::Common => self.print_line(".comm", index, &format!(", {}, ", symbol.size), Some(symbol.value.max(1).ilog2().into()), out),
-            Home::Lds => self.print_line(".amdgpu_lds", index, &format!(", {}, ", symbol.size), Some(symbol.value as i64), out),
+            Home::Common => self.print_line(
+                ".comm",
+                index,
+                &format!(", {}, ", symbol.size),
+                Some(symbol.value.max(1).ilog2().into()),
+                out,
+            ),
+            Home::Lds => {
+                self.print_line(".amdgpu_lds", index, &format!(", {}, ", symbol.size), Some(symbol.value as i64), out)
+            }
         }
         let is_implied = matches!(symbol.home, Home::Common | Home::Lds) && symbol.kind == DATA;
         self.print_attributes(index, out);

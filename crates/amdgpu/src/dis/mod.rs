@@ -67,8 +67,7 @@ impl Survey<'_> {
             } else {
                 pieces.push(Piece::Opening(index));
                 let mut start = 0;
-                for position in first..end {
-                    let offset = self.order[position].offset;
+                for (&survey::Entry { offset, .. }, position) in self.order[first..end].iter().zip(first..) {
                     if offset >= start + PIECE_BYTES && offset < section.size() {
                         pieces.push(Piece::Stretch(index, start..offset, first..position));
                         (start, first) = (offset, position);
@@ -79,7 +78,11 @@ impl Survey<'_> {
             first = end;
         }
         let count = object.symbols.len();
-        pieces.extend((0..count).step_by(SYMBOLS_PER_PIECE).map(|start| Piece::Homeless(start..count.min(start + SYMBOLS_PER_PIECE))));
+        pieces.extend(
+            (0..count)
+                .step_by(SYMBOLS_PER_PIECE)
+                .map(|start| Piece::Homeless(start..count.min(start + SYMBOLS_PER_PIECE))),
+        );
         pieces
     }
 
@@ -101,7 +104,9 @@ impl Survey<'_> {
         let section = &self.object.sections[index as usize];
         let (mut entries, mut at) = (&self.order[symbols], bytes.start);
         loop {
-            let here = entries.split_off(..entries.partition_point(|entry| entry.offset <= at || at == bytes.end)).unwrap_or_default();
+            let here = entries
+                .split_off(..entries.partition_point(|entry| entry.offset <= at || at == bytes.end))
+                .unwrap_or_default();
             let end = entries.first().map_or(bytes.end, |next| next.offset.min(bytes.end));
             let described = here.iter().find_map(|entry| Some((entry.symbol, self.descriptors.get(&entry.symbol)?)));
             for entry in here.iter().filter(|entry| described.is_none_or(|(symbol, _)| symbol != entry.symbol)) {
@@ -132,7 +137,10 @@ impl Survey<'_> {
     /// Prints an `amd_kernel_code_t` if the directive gives these bytes, and tells how many it has dealt with.
     fn print_kernel_code(&self, section: u32, room: Range<u64>, out: &mut Vec<u8>) -> u64 {
         let header = room.start..room.start + kernel_code::SIZE as u64;
-        let Some(bytes) = self.object.sections[section as usize].data.get(header.start as usize..header.end as usize) else { return 0 };
+        let Some(bytes) = self.object.sections[section as usize].data.get(header.start as usize..header.end as usize)
+        else {
+            return 0;
+        };
         let length = out.len();
         if header.end > room.end {
             return 0;

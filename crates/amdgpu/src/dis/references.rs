@@ -56,7 +56,9 @@ impl Survey<'_> {
         let mut references: Vec<_> = section.relocations.iter().map(convert).collect();
         if object.linked && section.is(ALLOC) && !object.symbols.is_empty() {
             // The distance from each descriptor to its code becomes a relocation again.
-            let own = self.order[self.order.partition_point(|entry| entry.section < index)..].iter().take_while(|entry| entry.section == index);
+            let own = self.order[self.order.partition_point(|entry| entry.section < index)..]
+                .iter()
+                .take_while(|entry| entry.section == index);
             references.extend(own.filter(|entry| self.name(entry.symbol).ends_with(b".kd")).filter_map(|entry| {
                 let offset = entry.offset.checked_add(ENTRY_OFFSET as u64)?;
                 let distance = u64::from_le_bytes(*section.data.get(offset as usize..)?.first_chunk()?);
@@ -71,9 +73,11 @@ impl Survey<'_> {
 
     /// The section that has `address` in a linked object, and the offset there.
     pub(super) fn place_of(&self, address: u64) -> Option<(u32, i64)> {
-        let offsets = self.object.sections.iter().zip(0..).filter(|(section, _)| section.is(ALLOC)).filter_map(|(section, index)| {
-            Some((address.checked_sub(section.address).filter(|&offset| offset <= section.size())?, index))
-        });
+        let offsets = self.object.sections.iter().zip(0..).filter(|(section, _)| section.is(ALLOC)).filter_map(
+            |(section, index)| {
+                Some((address.checked_sub(section.address).filter(|&offset| offset <= section.size())?, index))
+            },
+        );
         offsets.min().map(|(offset, index)| (index, offset as i64))
     }
 

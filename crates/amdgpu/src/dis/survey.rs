@@ -44,7 +44,9 @@ impl<'a> Survey<'a> {
     pub fn new(object: &'a Object<'a>, wave_size: Option<u32>) -> Self {
         let mut order: Vec<_> = (object.symbols.iter().zip(0..))
             .filter_map(|(symbol, index)| match symbol.home {
-                Home::Section(section) if symbol.kind != SECTION => Some(Entry { section, offset: symbol.value, symbol: index }),
+                Home::Section(section) if symbol.kind != SECTION => {
+                    Some(Entry { section, offset: symbol.value, symbol: index })
+                }
                 _ => None,
             })
             .collect();
@@ -64,7 +66,8 @@ impl<'a> Survey<'a> {
             protected_by_descriptor: FxHashSet::default(),
         };
         let by_name = survey.settle_names();
-        survey.references = (0..object.sections.len() as u32).map(|section| survey.collect_references(section)).collect();
+        survey.references =
+            (0..object.sections.len() as u32).map(|section| survey.collect_references(section)).collect();
         survey.settle_waves(&by_name, wave_size);
         for (index, name, bytes) in object.descriptors().filter(|_| object.system == System::Hsa) {
             by_name.get(name).into_iter().for_each(|&kernel| _ = survey.describe(index, kernel, bytes));
@@ -75,10 +78,18 @@ impl<'a> Survey<'a> {
     /// Gives a new name to each local symbol that shares its own, and returns the symbol for each name.
     fn settle_names(&mut self) -> FxHashMap<&'a [u8], u32> {
         let object = self.object;
-        let mut by_name = FxHashMap::with_capacity_and_hasher(object.symbols.len() + object.sections.len(), Default::default());
-        by_name.extend(object.sections.iter().map(|section| &*section.name).chain([&b"."[..], b""]).map(|name| (name, u32::MAX)));
+        let mut by_name =
+            FxHashMap::with_capacity_and_hasher(object.symbols.len() + object.sections.len(), Default::default());
+        by_name.extend(
+            object.sections.iter().map(|section| &*section.name).chain([&b"."[..], b""]).map(|name| (name, u32::MAX)),
+        );
         for local in [false, true] {
-            for (symbol, index) in object.symbols.iter().zip(0..).filter(|(it, _)| (it.binding == LOCAL) == local && !matches!(it.kind, SECTION | FILE)) {
+            for (symbol, index) in object
+                .symbols
+                .iter()
+                .zip(0..)
+                .filter(|(it, _)| (it.binding == LOCAL) == local && !matches!(it.kind, SECTION | FILE))
+            {
                 let name = object.name(symbol);
                 if *by_name.entry(name).or_insert(index) != index || name.starts_with(b".L") && local {
                     self.renamed.insert(index, [name, format!(".{index}").as_bytes()].concat());
@@ -96,7 +107,8 @@ impl<'a> Survey<'a> {
 
     /// The symbols at the last offset up to `offset` that has any.
     pub fn symbols_up_to(&self, section: u32, offset: u64) -> &[Entry] {
-        let before = &self.order[..self.order.partition_point(|entry| (entry.section, entry.offset) <= (section, offset))];
+        let before =
+            &self.order[..self.order.partition_point(|entry| (entry.section, entry.offset) <= (section, offset))];
         let Some(last) = before.last().filter(|last| last.section == section) else { return &[] };
         &before[before.partition_point(|entry| (entry.section, entry.offset) < (section, last.offset))..]
     }
@@ -106,23 +118,43 @@ impl<'a> Survey<'a> {
         let described = object.descriptors().filter_map(|(_, name, bytes)| {
             Some((*by_name.get(name)?, if Settings::decode(&object.target, bytes).is_wave32() { 32 } else { 64 }))
         });
-        let headed = (0..).zip(&object.symbols).filter_map(|(index, symbol)| Some((index, object.kernel_with_header(symbol)?.wave_size)));
+        let headed = (0..)
+            .zip(&object.symbols)
+            .filter_map(|(index, symbol)| Some((index, object.kernel_with_header(symbol)?.wave_size)));
         let metadata = if object.system == System::Pal { object.metadata() } else { Vec::new() };
-        let pipelines = metadata.iter().flatten().filter_map(|root| root.get("amdpal.pipelines")).flat_map(Metadata::items);
-        let stages = pipelines.filter_map(|pipeline| pipeline.get(".hardware_stages")).flat_map(Metadata::entries).filter_map(|(_, stage)| {
-            let name = stage.get(".entry_point_symbol").or(stage.get(".entry_point"))?.as_str()?;
-            Some((*by_name.get(name.as_bytes())?, stage.get(".wavefront_size")?.as_integer()? as u32))
-        });
-        let kernels: Vec<_> = described.chain(headed).chain(stages).filter(|_| chosen.is_none() && object.target.generation >= 10).collect();
+        let pipelines =
+            metadata.iter().flatten().filter_map(|root| root.get("amdpal.pipelines")).flat_map(Metadata::items);
+        let stages = pipelines
+            .filter_map(|pipeline| pipeline.get(".hardware_stages"))
+            .flat_map(Metadata::entries)
+            .filter_map(|(_, stage)| {
+                let name = stage.get(".entry_point_symbol").or(stage.get(".entry_point"))?.as_str()?;
+                Some((*by_name.get(name.as_bytes())?, stage.get(".wavefront_size")?.as_integer()? as u32))
+            });
+        let kernels: Vec<_> = described
+            .chain(headed)
+            .chain(stages)
+            .filter(|_| chosen.is_none() && object.target.generation >= 10)
+            .collect();
         let wide = kernels.iter().filter(|(_, size)| *size == 64).count();
         let usual = chosen.unwrap_or(if 2 * wide > kernels.len() { 64 } else { 32 });
         self.targets = [usual, 96 - usual].map(|size| self.targets[0].clone().with_wave_size(size));
         for (kernel, _) in kernels.into_iter().filter(|&(_, size)| size != usual) {
             let symbol = object.symbols[kernel as usize];
             let Home::Section(section) = symbol.home else { continue };
-            let later = &self.order[self.order.partition_point(|entry| (entry.section, entry.offset) <= (section, symbol.value))..];
-            let next = || later.iter().take_while(|entry| entry.section == section).find(|entry| object.symbols[entry.symbol as usize].kind >= FUNCTION);
-            let end = if symbol.size > 0 { symbol.value.saturating_add(symbol.size) } else { next().map_or(u64::MAX, |entry| entry.offset) };
+            let later = &self.order
+                [self.order.partition_point(|entry| (entry.section, entry.offset) <= (section, symbol.value))..];
+            let next = || {
+                later
+                    .iter()
+                    .take_while(|entry| entry.section == section)
+                    .find(|entry| object.symbols[entry.symbol as usize].kind >= FUNCTION)
+            };
+            let end = if symbol.size > 0 {
+                symbol.value.saturating_add(symbol.size)
+            } else {
+                next().map_or(u64::MAX, |entry| entry.offset)
+            };
             self.exceptions.push((section, symbol.value..end));
         }
         self.exceptions.sort_by_key(|(section, range)| (*section, range.start));
@@ -148,10 +180,15 @@ impl<'a> Survey<'a> {
         let (object, entry) = (self.object, ENTRY_OFFSET..ENTRY_OFFSET + 8);
         let (own, code) = (object.symbols[index as usize], object.symbols[kernel as usize]);
         let Home::Section(section) = own.home else { return None };
-        let [reference] = self.references_in(section, own.value..own.value + descriptor::SIZE as u64) else { return None };
+        let [reference] = self.references_in(section, own.value..own.value + descriptor::SIZE as u64) else {
+            return None;
+        };
         let leads_to_code = match reference.goal {
             Goal::Symbol(symbol) => symbol == kernel && reference.addend == ENTRY_OFFSET as i64,
-            Goal::Section(section) => code.home == Home::Section(section) && reference.addend == code.value.wrapping_add(ENTRY_OFFSET as u64) as i64,
+            Goal::Section(section) => {
+                code.home == Home::Section(section)
+                    && reference.addend == code.value.wrapping_add(ENTRY_OFFSET as u64) as i64
+            }
             Goal::Nothing => false,
         };
         let settings = Settings::decode(&self.targets[0], bytes);

@@ -5,7 +5,9 @@ use super::operand::register_size;
 use super::rules::{address_words, matrix_words};
 use super::symbolic::cache_policy;
 use super::{Instruction, LITERAL_32, LITERAL_64, Marks, Operand, What, get_bit, register};
-use crate::table::{Banks, Family, FeatureSet, Flags, Form, Image, Kind, Opcode, Role, Slot, TABLE, Traits, Type, Words};
+use crate::table::{
+    Banks, Family, FeatureSet, Flags, Form, Image, Kind, Opcode, Role, Slot, TABLE, Traits, Type, Words,
+};
 use crate::target::{Has, Target};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -65,7 +67,13 @@ impl Decoder {
         for (&(key, _), index) in keyed.iter().zip(0..) {
             groups.entry(key).or_insert(index..index).end += 1;
         }
-        Self { target: target.clone(), features, masks, groups, opcodes: keyed.into_iter().map(|(_, opcode)| opcode).collect() }
+        Self {
+            target: target.clone(),
+            features,
+            masks,
+            groups,
+            opcodes: keyed.into_iter().map(|(_, opcode)| opcode).collect(),
+        }
     }
 
     /// Reads the instruction at the start of `bytes` into `it`, and tells whether there is one.
@@ -76,7 +84,8 @@ impl Decoder {
         }
         let key = code.words[0] & self.masks[(code.words[0] >> PREFIX_SHIFT) as usize];
         let Some(group) = self.groups.get(&key) else { return false };
-        let found = self.opcodes[group.start as usize..group.end as usize].iter().any(|opcode| self.read(opcode, &code, it));
+        let found =
+            self.opcodes[group.start as usize..group.end as usize].iter().any(|opcode| self.read(opcode, &code, it));
         if found && (it.form.family == Family::Image || it.form.is(Traits::SIZED_BY_FORMAT)) {
             return self.resize(&code, it);
         }
@@ -121,7 +130,11 @@ impl Decoder {
             let read = match slot.kind {
                 Kind::Value | Kind::LaneMask => self.value(slot, bits as u16, code, it),
                 Kind::Literal => self.literal(Operand::new(slot, What::Literal, 0, 0), slot.ty == Type::F64, code, it),
-                Kind::ExportSource => Some(self.export_source(slot, code, it)),
+                Kind::ExportSource => {
+                    self.export_source(slot, code, it);
+                    continue;
+                }
+
                 _ => self.number(slot, bits, it),
             };
             if read.is_none() {
@@ -141,7 +154,9 @@ impl Decoder {
             Kind::Offset if generation >= 12 && form.family == Family::Buffer => sign_extend(bits, 24),
             Kind::ScalarOffset if generation >= 9 => sign_extend(bits, if generation >= 12 { 24 } else { 21 }),
             Kind::ScalarOffset if generation == 8 => (bits & 0xf_ffff).into(),
-            Kind::CachePolicy if form.is(Traits::RETURNS) && form.family != Family::Image || slot.is(Flags::WITH_RETURN) => {
+            Kind::CachePolicy
+                if form.is(Traits::RETURNS) && form.family != Family::Image || slot.is(Flags::WITH_RETURN) =>
+            {
                 i64::from(bits) | cache_policy::RETURN
             }
             Kind::Flag if slot.role == Role::A16 && it.image().contains(Image::A16) => 1,
@@ -153,7 +168,8 @@ impl Decoder {
     }
 
     fn export_source(&self, slot: &'static Slot, code: &Code, it: &mut Instruction) {
-        let compressed = it.form.slots().any(|flag| flag.role == Role::Compressed && flag.field.extract(&code.words) != 0);
+        let compressed =
+            it.form.slots().any(|flag| flag.role == Role::Compressed && flag.field.extract(&code.words) != 0);
         let lane = it.count - 1;
         let number = code.words[1].to_le_bytes()[if compressed { lane / 2 } else { lane }];
         let enabled = get_bit(&code.words, slot.high);
@@ -168,7 +184,13 @@ impl Decoder {
     fn value(&self, slot: &'static Slot, bits: u16, code: &Code, it: &mut Instruction) -> Option<()> {
         let vectors = slot.banks & (Banks::VECTOR | Banks::ACCUMULATOR);
         let mut bits = match slot.kind {
-            Kind::LaneMask if slot.is(Flags::SDWA) => if bits & 0x80 == 0 { register::VCC } else { bits & 0x7f },
+            Kind::LaneMask if slot.is(Flags::SDWA) => {
+                if bits & 0x80 == 0 {
+                    register::VCC
+                } else {
+                    bits & 0x7f
+                }
+            }
             _ if slot.is(Flags::SDWA) => bits ^ 0x100,
             _ if vectors.is_empty() || slot.is(Flags::SOURCE_CODE) => bits,
             _ => bits | register::VECTOR,
@@ -212,12 +234,15 @@ impl Decoder {
 
     fn literal(&self, mut operand: Operand, wide: bool, code: &Code, it: &mut Instruction) -> Option<()> {
         let (slot, after) = (operand.slot, &code.bytes[4 * usize::from(it.form.words)..]);
-        let bits = if wide { u64::from_le_bytes(*after.first_chunk()?) } else { u32::from_le_bytes(*after.first_chunk()?).into() };
+        let bits = if wide {
+            u64::from_le_bytes(*after.first_chunk()?)
+        } else {
+            u32::from_le_bytes(*after.first_chunk()?).into()
+        };
         (it.literal, it.literal_words) = (bits, it.literal_words.max(1 + u8::from(wide)));
         operand.code = if wide { LITERAL_64 } else { LITERAL_32 };
         operand.value = if slot.ty == Type::F64 && !wide { (bits as i64) << 32 } else { bits as i64 };
-        let has_constant = || it.form.slots().any(|slot| slot.kind == Kind::Literal && slot.ty == Type::F64);
-        if wide && bits >> 32 == 0 && slot.kind == Kind::Value && !has_constant() {
+        if wide && bits >> 32 == 0 {
             operand.what = What::Forced64;
         } else if !wide && slot.is(Flags::INLINE) && slot.ty.inline_code(&self.target, operand.value).is_some() {
             (operand.what, operand.value) = (What::Forced, bits as i64);

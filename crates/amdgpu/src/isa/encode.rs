@@ -124,7 +124,11 @@ impl Encoder {
         !self.look_up(name).is_empty()
     }
 
-    fn reader<'r, 'a>(&'r mut self, text: &'r mut Cursor<'a>, scope: &'r mut dyn Scope) -> (Reader<'r, 'a>, &'r [&'static Opcode]) {
+    fn reader<'r, 'a>(
+        &'r mut self,
+        text: &'r mut Cursor<'a>,
+        scope: &'r mut dyn Scope,
+    ) -> (Reader<'r, 'a>, &'r [&'static Opcode]) {
         let Self { target, dialect, instruction, usage, rounded, candidates, .. } = self;
         (Reader { text, scope, target, dialect: *dialect, instruction, usage, rounded }, candidates)
     }
@@ -132,7 +136,12 @@ impl Encoder {
     /// Reads the operands of the instruction `name` up to the end of the statement. On failure, it gives the rule
     /// that they break, if they fit any of its forms.
     #[inline]
-    pub(crate) fn attempt(&mut self, name: &[u8], text: &mut Cursor, scope: &mut dyn Scope) -> Result<(), Option<Box<Fault>>> {
+    pub(crate) fn attempt(
+        &mut self,
+        name: &[u8],
+        text: &mut Cursor,
+        scope: &mut dyn Scope,
+    ) -> Result<(), Option<Box<Fault>>> {
         let (operands, range) = (text.at, self.look_up(name));
         let (mut reader, candidates) = self.reader(text, scope);
         let candidates = &candidates[range];
@@ -159,7 +168,8 @@ impl Encoder {
         self.attempt(name, text, scope).map_err(|broken| {
             let range = self.look_up(name);
             let (mut reader, candidates) = self.reader(text, scope);
-            text.fault = broken.map_or_else(|| reader.explain(&candidates[range], name, start, operands), |fault| *fault);
+            text.fault =
+                broken.map_or_else(|| reader.explain(&candidates[range], name, start, operands), |fault| *fault);
             Stop
         })
     }

@@ -91,7 +91,13 @@ fn describe(slot: &Slot, target: &Target) -> Vec<String> {
 impl Reader<'_, '_> {
     /// Tries every form again, and reports on those that get furthest.
     #[cold]
-    pub(super) fn explain(&mut self, candidates: &[&'static Opcode], name: &[u8], start: usize, operands: usize) -> Fault {
+    pub(super) fn explain(
+        &mut self,
+        candidates: &[&'static Opcode],
+        name: &[u8],
+        start: usize,
+        operands: usize,
+    ) -> Fault {
         self.text.at = operands;
         let second = second_name(self.text);
         let suits = |opcode: &&Opcode| opcode.form().family != Family::Dual || is_second(opcode, second);
@@ -116,7 +122,8 @@ impl Reader<'_, '_> {
         let span = operand_span(self.text, furthest as usize);
         let found = span.map(|span| lossy(&self.text.text[span.range()]));
         let mut expected = Vec::new();
-        for choice in faults.iter().filter_map(|(_, fault)| fault.expected).flat_map(|slot| describe(slot, self.target)) {
+        for choice in faults.iter().filter_map(|(_, fault)| fault.expected).flat_map(|slot| describe(slot, self.target))
+        {
             if !expected.contains(&choice) {
                 expected.push(choice);
             }
@@ -135,7 +142,10 @@ impl Reader<'_, '_> {
 
     /// What is left over when every slot of `opcode` has had its turn.
     fn surplus(&self, opcode: &Opcode, found: &str) -> (String, String) {
-        let modifiers = opcode.form().slots().filter(|slot| slot.is(Flags::OPTIONAL) || slot.kind == Kind::Keyword && !slot.is(Flags::COMMA));
+        let modifiers = opcode
+            .form()
+            .slots()
+            .filter(|slot| slot.is(Flags::OPTIONAL) || slot.kind == Kind::Keyword && !slot.is(Flags::COMMA));
         let modifiers: Vec<_> = modifiers.flat_map(|slot| describe(slot, self.target)).collect();
         let word = found.split(':').next().unwrap_or(found);
         let message = if modifiers.contains(&format!("`{word}`")) {
@@ -172,7 +182,12 @@ impl Reader<'_, '_> {
 
 fn unknown_mnemonic(name: &str, target: &Target) -> Fault {
     let exists = |name: &str, target: &Target| !opcodes_named(name.as_bytes(), &target.effective_features()).is_empty();
-    let fault = |code, message: String, help: String| Fault { code, message: message.into(), help: help.into(), ..Fault::default() };
+    let fault = |code, message: String, help: String| Fault {
+        code,
+        message: message.into(),
+        help: help.into(),
+        ..Fault::default()
+    };
     let (plain, encoding) = split_suffix(name.as_bytes());
     let plain = &name[..plain.len()];
     if TABLE.mnemonic(plain.as_bytes()).is_none() {
@@ -183,7 +198,11 @@ fn unknown_mnemonic(name: &str, target: &Target) -> Fault {
     }
     if let Some(encoding) = encoding.filter(|_| exists(plain, target)) {
         let message = format!("on {} `{plain}` has no `{}` encoding", target.name(), encoding.suffix());
-        return fault("missing-instruction", message, format!("that exists on {}", targets_where(|it| exists(name, it))));
+        return fault(
+            "missing-instruction",
+            message,
+            format!("that exists on {}", targets_where(|it| exists(name, it))),
+        );
     }
     let other_size = 96 - target.wave_size();
     if exists(name, &target.clone().with_wave_size(other_size)) {

@@ -13,10 +13,10 @@ mod symbolic;
 
 pub(crate) use constant::fits;
 pub use decode::Decoder;
-pub(crate) use explain::targets_where;
 pub use encode::{Dialect, Encoder, Usage};
-pub(crate) use register::is_register;
+pub(crate) use explain::targets_where;
 pub use print::{Printer, Style};
+pub(crate) use register::is_register;
 pub(crate) use symbolic::version::VERSION_SYMBOLS;
 
 use crate::syntax::ExprId;
@@ -58,7 +58,7 @@ bitflags::bitflags! {
 #[derive(Clone, Copy, Debug)]
 struct Operand {
     slot: &'static Slot,
-    /// A number, or the bits of a constant.
+    /// A number, the bits of a constant, or the size of a register as it was written.
     value: i64,
     /// Where its text starts.
     at: u32,
@@ -161,7 +161,9 @@ impl Instruction {
             slot.field.deposit(bits, &mut self.words);
         }
         if !operand.marks.is_empty() {
-            for (mark, bit) in [(Marks::NEG, slot.neg), (Marks::ABS, slot.abs), (Marks::SEXT, slot.sext), (Marks::HIGH, slot.high)] {
+            for (mark, bit) in
+                [(Marks::NEG, slot.neg), (Marks::ABS, slot.abs), (Marks::SEXT, slot.sext), (Marks::HIGH, slot.high)]
+            {
                 if operand.marks.contains(mark) {
                     set_bit(&mut self.words, bit);
                 }

@@ -16,7 +16,8 @@ pub(super) fn flag_name(slot: &Slot, target: &Target) -> &'static str {
 impl Reader<'_, '_> {
     #[inline(always)]
     pub fn absent(&mut self, slot: &'static Slot) {
-        let default = if slot.kind == Kind::Format { self.format_given_earlier().unwrap_or(1) } else { slot.default.into() };
+        let default =
+            if slot.kind == Kind::Format { self.format_given_earlier().unwrap_or(1) } else { slot.default.into() };
         self.instruction.push_number(slot, What::Absent, default, self.text.at);
     }
 
@@ -38,6 +39,9 @@ impl Reader<'_, '_> {
             Kind::LaneGroups => self.lane_groups()?,
             _ if slot.name.get().is_empty() => self.unnamed(slot)?,
             _ if self.text.eat_pair(slot.name.get(), b':') => Some(self.named(slot, start)?),
+            Kind::Offset if self.instruction.form.family == Family::Flat && self.text.eat_pair("inst_offset", b':') => {
+                Some(self.offset(slot, start)?)
+            }
             _ => None,
         };
         match value {
@@ -93,7 +97,11 @@ impl Reader<'_, '_> {
                 self.text.at = start;
                 if self.text.simple_expression(self.scope).is_err() || !self.text.at_end() && self.text.peek() != b',' {
                     self.text.rest();
-                    return self.text.fail(start, "branch-target", "a branch takes a plain label, or a constant distance");
+                    return self.text.fail(
+                        start,
+                        "branch-target",
+                        "a branch takes a plain label, or a constant distance",
+                    );
                 }
                 self.instruction.expression = Some(label);
                 self.instruction.push(Operand::new(slot, What::Symbolic, 0, start), 0);
@@ -130,7 +138,7 @@ impl Reader<'_, '_> {
         let start = self.text.at;
         let value = self.text.integer(self.scope)?;
         let bits = slot.field.held().count_ones();
-        let checked = slot.is(Flags::SHORT) && bits == 16 || self.dialect == Dialect::Exact;
+        let checked = slot.is(Flags::SHORT) || slot.kind == Kind::Dependencies || self.dialect == Dialect::Exact;
         if checked && (!fits(value, bits) || value < 0 && slot.is(Flags::UNSIGNED)) {
             let least = if slot.is(Flags::UNSIGNED) { 0 } else { -1 << (bits - 1) };
             return self.text.check_range(start, "this operand", value, least, (1 << bits) - 1);
@@ -215,7 +223,12 @@ impl Reader<'_, '_> {
     #[cold]
     pub fn missing_modifier<T>(&mut self, start: usize, name: &str, exists: impl Fn(&Target) -> bool) -> Parsed<T> {
         let message = format!("this instruction has no `{name}` on {}", self.target.name());
-        self.text.refuse(start, "missing-modifier", message, format!("it exists on {}", super::explain::targets_where(exists)))
+        self.text.refuse(
+            start,
+            "missing-modifier",
+            message,
+            format!("it exists on {}", super::explain::targets_where(exists)),
+        )
     }
 
     fn output_scale(&mut self) -> Parsed<Option<i64>> {
@@ -228,7 +241,12 @@ impl Reader<'_, '_> {
             (_, 1) => Ok(Some(0)),
             (false, factor @ (2 | 4)) => Ok(Some(factor / 2)),
             (true, 2) => Ok(Some(3)),
-            _ => self.text.refuse(start, "out-of-range", "there is no such scale", "the scales are `mul:2`, `mul:4` and `div:2`"),
+            _ => self.text.refuse(
+                start,
+                "out-of-range",
+                "there is no such scale",
+                "the scales are `mul:2`, `mul:4` and `div:2`",
+            ),
         }
     }
 

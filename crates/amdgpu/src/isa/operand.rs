@@ -45,7 +45,8 @@ impl Reader<'_, '_> {
     fn place_register(&mut self, slot: &'static Slot, register: Register, mut marks: Marks, start: usize) -> Parsed {
         let size = register_size(slot, self.target);
         let sized = register.size == size || register.size == 0 && (size <= 2 || register.bank == Banks::NULL);
-        if !slot.banks.intersects(register.bank) || !sized {
+        let is_either_mask = || slot.kind == Kind::LaneMask && register.size <= 2 && self.target.has(Has::ANY_WAVE);
+        if !slot.banks.intersects(register.bank) || !sized && !is_either_mask() {
             return self.mismatch(slot, start);
         }
         let special = Flags::HALF | Flags::LOW_128 | Flags::ALIGNED | Flags::MEMORY_DATA;
@@ -53,7 +54,11 @@ impl Reader<'_, '_> {
             self.check_vector(slot, register, start)?;
             marks.set(Marks::HIGH, register.half == Half::High);
         }
-        self.instruction.push_coded(Operand { code: register.code, marks, ..Operand::new(slot, What::Register, 0, start) });
+        self.instruction.push_coded(Operand {
+            code: register.code,
+            marks,
+            ..Operand::new(slot, What::Register, register.size.into(), start)
+        });
         Ok(())
     }
 
@@ -66,7 +71,12 @@ impl Reader<'_, '_> {
         }
         if vector && slot.is(Flags::ALIGNED) && number % 2 == 1 && self.target.has(Has::ALIGNED_VGPRS) {
             let message = format!("on {} this operand must start at an even register", self.target.name());
-            return self.text.refuse(start, "register-alignment", message, format!("start at {} or {}", number - 1, number + 1));
+            return self.text.refuse(
+                start,
+                "register-alignment",
+                message,
+                format!("start at {} or {}", number - 1, number + 1),
+            );
         }
         if register.bank == Banks::ACCUMULATOR && slot.is(Flags::MEMORY_DATA) && !self.target.has(Has::GFX90A) {
             let help = "they do on gfx90a, gfx942 and gfx950; go through a VGPR with `v_accvgpr_read` or `_write`";
@@ -101,7 +111,14 @@ impl Reader<'_, '_> {
             if self.text.eat_pair("abs", b'(') {
                 (marks, closers[1]) = (marks | Marks::ABS, b')');
             }
-            if self.text.eat_pair("lit", b'(') {
+            if matches!(self.text.peek_word(), b"abs" | b"neg" | b"sext") {
+                self.text.word();
+                return self.text.fail(
+                    start,
+                    "syntax",
+                    "the modifiers are written `neg(abs(v0))`, `-|v0|` and `sext(v0)`",
+                );
+            } else if self.text.eat_pair("lit", b'(') {
                 (what, closers[0]) = (What::Forced, b')');
             } else if self.text.eat_pair("lit64", b'(') {
                 (what, closers[0]) = (What::Forced64, b')');
@@ -111,7 +128,9 @@ impl Reader<'_, '_> {
         }
         let source = match self.register()? {
             Some(register) if what == What::Literal => Source::Register(register),
-            None if slot.is(Flags::INLINE | Flags::LITERAL) && !self.text.at_end() => self.number(closers[1] == b'|')?,
+            None if slot.is(Flags::INLINE | Flags::LITERAL) && !self.text.at_end() => {
+                self.number(closers[1] == b'|')?
+            }
             _ => return self.mismatch(slot, start),
         };
         closers.into_iter().filter(|&closer| closer != 0).try_for_each(|closer| self.text.expect(closer))?;
@@ -120,13 +139,18 @@ impl Reader<'_, '_> {
             _ => marks.is_empty() || slot.is(Flags::FLOAT_MODIFIERS) && !marks.contains(Marks::SEXT),
         };
         let lost = |mark, bit| marks.contains(mark) && bit == NO_BIT;
-        if taken && (lost(Marks::ABS, slot.abs) || self.dialect == Dialect::Exact && (lost(Marks::NEG, slot.neg) || lost(Marks::SEXT, slot.sext))) {
+        if taken
+            && (lost(Marks::ABS, slot.abs)
+                || self.dialect == Dialect::Exact && (lost(Marks::NEG, slot.neg) || lost(Marks::SEXT, slot.sext)))
+        {
             let help = "apply it in an instruction of its own";
             return self.text.refuse(start, "source-modifier", "this encoding has no bit for this modifier", help);
         }
         match source {
             Source::Register(register) if taken => self.place_register(slot, register, marks, start),
-            Source::Integer(_) | Source::Float(_) if taken => self.place_constant(slot, source, what, marks, None, start),
+            Source::Integer(_) | Source::Float(_) if taken => {
+                self.place_constant(slot, source, what, marks, None, start)
+            }
             // Where no bits say so, the sign of a constant is changed at once.
             Source::Integer(_) | Source::Float(_) if !marks.contains(Marks::SEXT) && !slot.is(Flags::SEXT) => {
                 self.place_constant(slot, source, what, Marks::empty(), Some(marks), start)
@@ -145,7 +169,7 @@ impl Reader<'_, '_> {
         slot.is(Flags::LITERAL)
             && match slot.ty {
                 Type::B32 => plain && slot.size == 1 || self.dialect == Dialect::Exact,
-                Type::I64 => plain,
+                Type::I64 => plain && !slot.banks.contains(Banks::VECTOR),
                 _ => false,
             }
     }
@@ -157,7 +181,8 @@ impl Reader<'_, '_> {
             return Ok(Source::Float(if negative { -value } else { value }));
         }
         self.text.at = start;
-        let value = if between_bars { self.text.simple_expression(self.scope) } else { self.text.expression(self.scope) };
+        let value =
+            if between_bars { self.text.simple_expression(self.scope) } else { self.text.expression(self.scope) };
         Ok(match value? {
             Value::Constant(value) => Source::Integer(value),
             Value::Later(expression) => Source::Later(expression),
@@ -215,16 +240,18 @@ impl Reader<'_, '_> {
         let bits = if high_half { bits << 32 } else { bits };
         let short = if ty == Type::F64 { (bits >> 32) as u32 } else { bits as u32 };
         let exact = if ty == Type::F64 { bits as u32 == 0 } else { (0..1 << 31).contains(&bits) };
-        if what == What::Forced {
+        if what == What::Forced && (high_half || exact || fits(bits, 32) || !self.may_be_wide()) {
             operand.value = short.into();
             // llvm-mc widens such a literal, which moves a double's high half to the low one.
             return self.place_literal(operand, short.into(), self.dialect == Dialect::Llvm && self.may_be_wide());
         }
         let always_wide = || self.instruction.form.slots().any(|slot| slot.kind == Kind::Literal);
         if self.may_be_wide() && (!exact || what == What::Forced64 || always_wide()) {
-            return self.place_literal(Operand { value: bits, ..operand }, bits as u64, true);
+            // Without `lit64()`, so small a number would be read as a high half.
+            let what = if ty == Type::F64 && bits >> 32 == 0 && bits != 0 { What::Forced64 } else { what };
+            return self.place_literal(Operand { value: bits, what, ..operand }, bits as u64, true);
         }
-        if !is_float && !high_half && !fits(bits, 32) && !(exact && self.target.has(Has::LITERAL_64)) {
+        if !(is_float || high_half || fits(bits, 32) || exact && self.target.has(Has::LITERAL_64)) {
             let help = "build the value in a register pair";
             return self.text.refuse(start, "out-of-range", "a literal has only 32 bits here", help);
         }

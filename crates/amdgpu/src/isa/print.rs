@@ -3,9 +3,11 @@
 use super::constant::{inline_half, print_hex, print_inline};
 use super::modifier::flag_name;
 use super::operand::register_size;
-use super::symbolic::{self, cache_policy, counters, dpp, format, graphics, hardware_register, image, message, swizzle};
+use super::symbolic::{
+    self, cache_policy, counters, dpp, format, graphics, hardware_register, image, message, swizzle,
+};
 use super::{Instruction, Marks, Operand, What, register};
-use crate::table::{Flags, Kind, Role, Traits, Type};
+use crate::table::{Family, Flags, Kind, Role, Traits, Type};
 use crate::target::{Has, Target};
 use irloom_base::Emit;
 
@@ -63,7 +65,7 @@ impl Printer<'_> {
             _ if !slot.is(Flags::OPTIONAL) || slot.is(Flags::ALWAYS) => true,
             Kind::OldFormat => false,
             Kind::Format => operand.value != 1,
-            Kind::BitList => (bit_list(it, operand) ^ i64::from(slot.default)) & ((1 << slot.size) - 1) != 0,
+            Kind::BitList => (self.bit_list(it, operand) ^ i64::from(slot.default)) & ((1 << slot.size) - 1) != 0,
             _ => operand.value != 0,
         }
     }
@@ -108,7 +110,7 @@ impl Printer<'_> {
             Kind::DppControl => dpp::print(target, value, out),
             Kind::Dpp8 => symbolic::print_list(value, 8, 3, out),
             Kind::Format => format::print(target, value, out),
-            Kind::BitList => symbolic::print_list(bit_list(it, operand), slot.size.into(), 1, out),
+            Kind::BitList => symbolic::print_list(self.bit_list(it, operand), slot.size.into(), 1, out),
             Kind::Swizzle => swizzle::print(target, value, exact, out),
             Kind::OutputScale => out.put(["", "mul:2", "mul:4", "div:2"][value as usize & 3]),
             Kind::Dimension => out.put(&[image::PREFIX, image::DIMENSIONS[value as usize & 7].0].concat()),
@@ -132,7 +134,8 @@ impl Printer<'_> {
 
     #[inline]
     fn source(self, operand: &Operand, out: &mut Vec<u8>) {
-        let marks = operand.marks - Marks::HIGH;
+        let is_integer = operand.slot.is(Flags::SEXT) && self.style != Style::Exact;
+        let marks = if is_integer { operand.marks & Marks::SEXT } else { operand.marks - Marks::HIGH };
         if marks.is_empty() {
             return self.bare_source(operand, out);
         }
@@ -153,7 +156,8 @@ impl Printer<'_> {
         let slot = operand.slot;
         match operand.what {
             What::Register => {
-                register::print(self.target, operand.code, register_size(slot, self.target), out);
+                let size = if operand.value == 0 { register_size(slot, self.target) } else { operand.value as u8 };
+                register::print(self.target, operand.code, size, out);
                 if slot.is(Flags::HALF) && operand.vector().is_some() {
                     out.put(if operand.marks.contains(Marks::HIGH) { ".h" } else { ".l" });
                 }
@@ -177,6 +181,9 @@ impl Printer<'_> {
         match ty.bits() {
             _ if operand.what == What::Forced64 => print_hex(value as u64, out),
             16 if self.style == Style::Exact && (value as i32) < 0 => out.put_int(value as i32),
+            16 if operand.slot.kind == Kind::Literal && !super::fits(value, 16) => {
+                print_hex((value as u32).into(), out)
+            }
             16 => print_hex((value as u16).into(), out),
             32 => print_hex((value as u32).into(), out),
             _ if ty == Type::F64 && value as u32 == 0 => print_hex(value as u64 >> 32, out),
@@ -184,10 +191,16 @@ impl Printer<'_> {
         }
         out.put(after);
     }
-}
 
-/// The elements of `op_sel` or its like. The halves of registers set the same bits.
-fn bit_list(it: &Instruction, operand: &Operand) -> i64 {
-    let field = &operand.slot.field;
-    i64::from(field.extract(&it.words)) | operand.value & !i64::from(field.held())
+    /// The elements of `op_sel` or its like. The halves of registers set the same bits.
+    fn bit_list(self, it: &Instruction, operand: &Operand) -> i64 {
+        let field = &operand.slot.field;
+        let bits = i64::from(field.extract(&it.words)) | operand.value & !i64::from(field.held());
+        match self.style {
+            Style::Assembled if it.form.family == Family::Interpolation => operand.value,
+            // The third source of a multiply-accumulate is its destination.
+            Style::Assembled if field.held() == 0b1011 && it.find(Role::Src2).is_none() => bits | bits >> 1 & 4,
+            _ => bits,
+        }
+    }
 }

@@ -137,7 +137,8 @@ pub fn decode_scalar(target: &Target, code: u16, size: u8) -> Option<Register> {
 /// Whether a word is the name of a register on some target.
 pub fn is_register(word: &[u8]) -> bool {
     let index = ["acc", "ttmp", "v", "s", "a"].iter().find_map(|prefix| word.strip_prefix(prefix.as_bytes()));
-    index.is_some_and(|index| index.first().is_some_and(u8::is_ascii_digit)) || SPECIALS.iter().any(|it| it.is_called(word).is_some())
+    index.is_some_and(|index| index.first().is_some_and(u8::is_ascii_digit))
+        || SPECIALS.iter().any(|it| it.is_called(word).is_some())
 }
 
 pub fn print(target: &Target, code: u16, size: u8, out: &mut Vec<u8>) {
@@ -269,7 +270,8 @@ impl Reader<'_, '_> {
 
     fn special_register(&mut self) -> Parsed<Option<Register>> {
         let (start, word) = (self.text.at, self.text.peek_word());
-        let Some((special, half)) = SPECIALS.iter().find_map(|special| Some((special, special.is_called(word)?))) else {
+        let Some((special, half)) = SPECIALS.iter().find_map(|special| Some((special, special.is_called(word)?)))
+        else {
             return Ok(None);
         };
         self.text.advance_to(start + word.len());
@@ -294,18 +296,31 @@ impl Reader<'_, '_> {
             let Some(next) = next else { return self.text.expected("a register") };
             match &mut whole {
                 None if next.size <= 1 => whole = Some(next),
-                Some(whole) if next.size == 1 && next.code == whole.code + u16::from(whole.size.max(1)) && whole.size < 64 => {
+                Some(whole)
+                    if next.size == 1 && next.code == whole.code + u16::from(whole.size.max(1)) && whole.size < 64 =>
+                {
                     whole.size = whole.size.max(1) + 1;
                 }
-                _ => return self.text.fail(at, "register-list", "a list holds single registers that follow one another"),
+                _ => {
+                    return self.text.fail(
+                        at,
+                        "register-list",
+                        "a list holds single registers that follow one another",
+                    );
+                }
             }
         }
         self.text.expect(b']')?;
         let whole = whole.expect("the loop runs until there is one");
         let is_one_range = |found: Register| {
-            found.code == whole.code && (whole.code >= scalar_count(self.target) || whole.code + u16::from(whole.size) <= scalar_count(self.target))
+            found.code == whole.code
+                && (whole.code >= scalar_count(self.target)
+                    || whole.code + u16::from(whole.size) <= scalar_count(self.target))
         };
-        if whole.size > 1 && whole.code < VECTOR && !decode_scalar(self.target, whole.code, whole.size).is_some_and(is_one_range) {
+        if whole.size > 1
+            && whole.code < VECTOR
+            && !decode_scalar(self.target, whole.code, whole.size).is_some_and(is_one_range)
+        {
             return self.text.fail(start, "register-list", "these registers do not make one aligned range");
         }
         Ok(whole)

@@ -94,13 +94,21 @@ impl Rules<'_> {
         }
         let differs = |other: &&Operand| {
             let bits = first.slot.ty.bits().max(other.slot.ty.bits());
-            let word = |it: &Operand| if it.slot.ty == Type::F64 && it.what == What::Literal { it.value.rotate_left(32) } else { it.value };
+            let word = |it: &Operand| {
+                if it.slot.ty == Type::F64 && (it.what, it.code) == (What::Literal, super::LITERAL_32) {
+                    it.value >> 32
+                } else {
+                    it.value
+                }
+            };
             [first.what, other.what].contains(&What::Symbolic)
                 || first.code != other.code
-                || (word(first) ^ word(other)) << (64 - if first.code == super::LITERAL_64 { 64 } else { bits.min(32) }) != 0
+                || (word(first) ^ word(other)) << (64 - if first.code == super::LITERAL_64 { 64 } else { bits.min(32) })
+                    != 0
         };
         literals.find(differs).map_or(Ok(()), |other| {
-            let help = "move one of them to a register first; only -16 to 64, ±0.5, ±1, ±2, ±4 and 1/2π need no literal";
+            let help =
+                "move one of them to a register first; only -16 to 64, ±0.5, ±1, ±2, ±4 and 1/2π need no literal";
             broken(other, "literal", "an instruction has room for one literal, and this is a second", help)
         })
     }
@@ -137,7 +145,7 @@ impl Rules<'_> {
         let limit = if target.generation >= 10 && !form.is(Traits::NARROW_BUS) { 2 } else { 1 };
         let mut read = [(0, 0); 8];
         let implied = match form {
-            _ if form.is(Traits::READS_VCC) => Some((register::VCC, (target.wave_size() / 32) as u8)),
+            _ if form.is(Traits::READS_VCC) => Some((register::VCC, 2)),
             _ => form.is(Traits::READS_M0).then(|| (register::m0(target), 1)),
         };
         let mut count = implied.map_or(0, |register| {
@@ -153,7 +161,12 @@ impl Rules<'_> {
                     continue;
                 }
                 code if code == register::null(target) => continue,
-                code if code == register::m0(target) && form.is(Traits::WRITES_LANE) && operand.slot.role == Role::Src1 => continue,
+                code if code == register::m0(target)
+                    && form.is(Traits::WRITES_LANE)
+                    && operand.slot.role == Role::Src1 =>
+                {
+                    continue;
+                }
                 code @ 235.. => (code, 0),
                 code => (code, size),
             };
@@ -197,7 +210,9 @@ impl Rules<'_> {
             let unheld = list.value & !i64::from(slot.field.held());
             let refused = match slot.role {
                 Role::Negate if form.is(Traits::DOT | Traits::WMMA) => list.value & 7 & !i64::from(slot.limit),
-                Role::OpSel if form.is(Traits::DOT) && !form.is(Traits::PACKED) && self.target.generation >= 11 => list.value & 3,
+                Role::OpSel if form.is(Traits::DOT) && !form.is(Traits::PACKED) && self.target.generation >= 11 => {
+                    list.value & 3
+                }
                 Role::OpSel if self.it.mnemonic().starts_with("v_permlane") => list.value & !3,
                 Role::OpSel | Role::OpSelHi if form.is(Traits::DOT) && self.target.has(Has::GFX940) => {
                     list.value | i64::from(slot.role == Role::OpSelHi)
@@ -218,10 +233,16 @@ impl Rules<'_> {
         let Some(list) = self.it.find(Role::OpSel).filter(|list| list.value != 0) else { return Ok(()) };
         let mut selected = [0; 5];
         list.slot.field.deposit(list.value as u32, &mut selected);
-        let halves = self.it.operands().iter().filter(|operand| operand.slot.is(Flags::HALF) && operand.vector().is_some());
+        let halves =
+            self.it.operands().iter().filter(|operand| operand.slot.is(Flags::HALF) && operand.vector().is_some());
         for half in halves.filter(|half| half.slot.high != crate::table::NO_BIT) {
             if half.marks.contains(Marks::HIGH) != get_bit(&selected, half.slot.high) {
-                return broken(half, "op-sel", "`op_sel` selects the other half of this register", "leave `op_sel` out");
+                return broken(
+                    half,
+                    "op-sel",
+                    "`op_sel` selects the other half of this register",
+                    "leave `op_sel` out",
+                );
             }
         }
         Ok(())
@@ -246,10 +267,13 @@ impl Rules<'_> {
         const WHOLE: i64 = 6;
         let form = self.it.form;
         match (self.it.find(Role::DstSel), self.it.find(Role::Src0)) {
-            (Some(selection), _) if form.is(Traits::WHOLE_DESTINATION) && selection.value != WHOLE => {
-                broken(selection, "sdwa", "an accumulating instruction writes its whole destination", "use `dst_sel:DWORD`")
-            }
-            (_, Some(source)) if form.is(Traits::READS_M0) && source.vector().is_none() => {
+            (Some(selection), _) if form.is(Traits::WHOLE_DESTINATION) && selection.value != WHOLE => broken(
+                selection,
+                "sdwa",
+                "an accumulating instruction writes its whole destination",
+                "use `dst_sel:DWORD`",
+            ),
+            (_, Some(source)) if source.vector().is_none() && self.it.mnemonic().starts_with("v_movrels") => {
                 broken(source, "sdwa", "this source is indexed by `m0`, so it must be a VGPR", "")
             }
             _ => Ok(()),
@@ -266,9 +290,12 @@ impl Rules<'_> {
             return broken(control, "dpp", format!("an operation on 64 bits has `{name}` as its only control"), help);
         }
         match self.it.find(Role::Src1) {
-            Some(source) if source.vector().is_none() && !self.target.has(Has::SCALAR_DPP_SOURCE) => {
-                broken(source, "dpp", "with DPP, the second source must be a VGPR before gfx1150", "copy it to one first")
-            }
+            Some(source) if source.vector().is_none() && !self.target.has(Has::SCALAR_DPP_SOURCE) => broken(
+                source,
+                "dpp",
+                "with DPP, the second source must be a VGPR before gfx1150",
+                "copy it to one first",
+            ),
             _ => Ok(()),
         }
     }
@@ -280,7 +307,12 @@ impl Rules<'_> {
                 let wanted = matrix_words(it, format);
                 if let Some(source) = it.find(source).filter(|source| source.slot.size != wanted) {
                     let rule = format!("in format {} this matrix takes {wanted} registers", it.value(format));
-                    return broken(source, "matrix-size", rule, "formats 0 and 1 have 8 bits, 2 and 3 have 6, and 4 has 4");
+                    return broken(
+                        source,
+                        "matrix-size",
+                        rule,
+                        "formats 0 and 1 have 8 bits, 2 and 3 have 6, and 4 has 4",
+                    );
                 }
             }
         }
@@ -288,12 +320,18 @@ impl Rules<'_> {
             return Ok(());
         }
         match (it.find(Role::Dst), it.find(Role::Src0), it.find(Role::Src2)) {
-            (_, Some(source), None) if source.is_scalar_register() && !self.target.has(Has::GFX90A) => {
-                broken(source, "accumulator", "before gfx90a, an accumulator cannot take a scalar register", "go through a VGPR")
-            }
-            (_, _, Some(sum)) if sum.what == What::Inline && self.target.has(Has::MFMA_CONSTANT_BUG) => {
-                broken(sum, "mfma", "on this target an MFMA misreads a constant here", "write it to the accumulators first")
-            }
+            (_, Some(source), None) if source.is_scalar_register() && !self.target.has(Has::GFX90A) => broken(
+                source,
+                "accumulator",
+                "before gfx90a, an accumulator cannot take a scalar register",
+                "go through a VGPR",
+            ),
+            (_, _, Some(sum)) if sum.what == What::Inline && self.target.has(Has::MFMA_CONSTANT_BUG) => broken(
+                sum,
+                "mfma",
+                "on this target an MFMA misreads a constant here",
+                "write it to the accumulators first",
+            ),
             (Some(result), _, Some(sum))
                 if sum.what == What::Register
                     && result.slot.size > 4
@@ -309,7 +347,8 @@ impl Rules<'_> {
     fn dual_banks(&self) -> Checked {
         let (it, form) = (self.it, self.it.form);
         let wide = form.is(Traits::WIDE);
-        let constant_at = |from: u8| it.operands().get(usize::from(from)).is_some_and(|next| next.slot.kind == Kind::Literal);
+        let constant_at =
+            |from: u8| it.operands().get(usize::from(from)).is_some_and(|next| next.slot.kind == Kind::Literal);
         // The destination and the three sources of one half, as the register file sees them.
         let half = |roles: [Role; 4], accumulates| {
             let [result, first, second, third] = roles.map(|role| it.find(role));
@@ -327,16 +366,25 @@ impl Rules<'_> {
             let (a_size, b_size) = (u16::from(x.slot.size), u16::from(y.slot.size));
             let banks = if index == 0 || index == 3 && !wide { 2 } else { 4 };
             let shared = (a..a + a_size).any(|a| (b..b + b_size).any(|b| a % banks == b % banks));
-            let excused = a == b && self.target.has(Has::GFX1250) || form.is(Traits::TWO_MOVES) && self.target.generation >= 12;
+            let excused = (a, a_size) == (b, b_size) && self.target.has(Has::GFX1250)
+                || form.is(Traits::TWO_MOVES) && self.target.generation >= 12;
             match index {
                 0 if wide && a < b + b_size && b < a + a_size => {
                     return broken(y, "dual-banks", "the two halves write the same register", "give each its own");
                 }
                 0 if !wide && shared => {
-                    return broken(y, "dual-banks", "one destination must be even and the other odd", "renumber one of them");
+                    return broken(
+                        y,
+                        "dual-banks",
+                        "one destination must be even and the other odd",
+                        "renumber one of them",
+                    );
                 }
                 1.. if shared && !excused => {
-                    let rule = format!("`v{a}` and `v{b}` lie in one bank, which only one half can read as source {}", index - 1);
+                    let rule = format!(
+                        "`v{a}` and `v{b}` lie in one bank, which only one half can read as source {}",
+                        index - 1
+                    );
                     return broken(y, "dual-banks", rule, format!("their numbers must differ modulo {banks}"));
                 }
                 _ => {}
@@ -346,7 +394,8 @@ impl Rules<'_> {
     }
 
     fn data_banks(&self) -> Checked {
-        let is_data = |operand: &&Operand| operand.slot.banks.contains(Banks::ACCUMULATOR) && operand.what == What::Register;
+        let is_data =
+            |operand: &&Operand| operand.slot.banks.contains(Banks::ACCUMULATOR) && operand.what == What::Register;
         let mut data = self.it.operands().iter().filter(is_data);
         let first = data.next().map(|first| first.code >> 8);
         data.find(|other| Some(other.code >> 8) != first).map_or(Ok(()), |other| {
@@ -379,7 +428,8 @@ impl Rules<'_> {
         let wanted = it.image_data_words(self.target);
         if let Some(data) = it.find(Role::Data).filter(|data| data.slot.size != wanted) {
             let rule = format!("the modifiers call for {wanted} data registers, not {}", data.slot.size);
-            let help = "each bit of `dmask` takes one (a gather takes four), `d16` packs two in one, and `tfe` adds one";
+            let help =
+                "each bit of `dmask` takes one (a gather takes four), `d16` packs two in one, and `tfe` adds one";
             return broken(data, "image-data", rule, help);
         }
         let (given, listed) = (address_words(it.form), address.slot.is(Flags::OPENS));
@@ -388,17 +438,26 @@ impl Rules<'_> {
             && (listed || !matches!((wanted, given), (5..=7, 8) | (13.., 16)))
         {
             let rule = format!("`dim` and `a16` call for {wanted} address registers, not {given}");
-            return broken(address, "image-address", rule, "offset, bias, comparison, gradients, coordinates and level each count");
+            return broken(
+                address,
+                "image-address",
+                rule,
+                "offset, bias, comparison, gradients, coordinates and level each count",
+            );
         }
         if it.form.is(Traits::ATOMIC) && !matches!(dmask.value & 15, 1 | 3 | 15) {
             return broken(dmask, "image-data", "an atomic operation takes a `dmask` of 0x1, 0x3 or 0xf", "");
-        } else if image.contains(Image::GATHER) && !image.contains(Image::MSAA) && (dmask.value & 15).count_ones() != 1 {
+        } else if image.contains(Image::GATHER) && !image.contains(Image::MSAA) && (dmask.value & 15).count_ones() != 1
+        {
             return broken(dmask, "image-data", "a gather reads one channel, so `dmask` must have one bit", "");
         }
         match it.of_kind(Kind::Dimension) {
-            Some(dimension) if image.contains(Image::MSAA) && dimension.value < 6 => {
-                broken(dimension, "image-address", "this instruction reads multisampled images", "use `2D_MSAA` or `2D_MSAA_ARRAY`")
-            }
+            Some(dimension) if image.contains(Image::MSAA) && dimension.value < 6 => broken(
+                dimension,
+                "image-address",
+                "this instruction reads multisampled images",
+                "use `2D_MSAA` or `2D_MSAA_ARRAY`",
+            ),
             _ => Ok(()),
         }
     }

@@ -5,7 +5,7 @@ mod print;
 mod schema;
 mod yaml;
 
-pub(crate) use yaml::{Flavor, Problem, parse};
+pub(crate) use yaml::{Flavor, parse};
 
 /// A value of the metadata.
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
@@ -58,14 +58,20 @@ impl Metadata {
     fn infer(text: &str) -> Self {
         let unsigned = |text: &str| {
             let prefixed = [("0x", 16), ("0X", 16), ("0b", 2), ("0B", 2), ("0o", 8), ("0", 8), ("", 10)];
-            let (digits, radix) = prefixed.into_iter().find_map(|(prefix, radix)| Some((text.strip_prefix(prefix).filter(|rest| !rest.is_empty())?, radix)))?;
+            let (digits, radix) = prefixed.into_iter().find_map(|(prefix, radix)| {
+                Some((text.strip_prefix(prefix).filter(|rest| !rest.is_empty())?, radix))
+            })?;
             u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))
         };
         match text {
             "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Self::Boolean(true),
-            "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Self::Boolean(false),
+            "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
+                Self::Boolean(false)
+            }
             _ if let Some(value) = unsigned(text) => Self::Integer(value),
-            _ if let Some(value) = text.strip_prefix('-').and_then(unsigned).and_then(|it| 0i64.checked_sub_unsigned(it)) => {
+            _ if let Some(value) =
+                text.strip_prefix('-').and_then(unsigned).and_then(|it| 0i64.checked_sub_unsigned(it)) =>
+            {
                 if value == 0 { Self::Integer(0) } else { Self::Negative(value) }
             }
             _ => text.parse().map_or_else(|_| Self::String(text.into()), Self::Float),

@@ -26,7 +26,9 @@ impl Metadata {
             return out.push(b'\n');
         }
         let items = self.items().iter().map(|item| (None, item));
-        for (index, (key, value)) in items.chain(self.entries().iter().map(|(key, value)| (Some(key), value))).enumerate() {
+        for (index, (key, value)) in
+            items.chain(self.entries().iter().map(|(key, value)| (Some(key), value))).enumerate()
+        {
             indent(out, if index == 0 { 0 } else { depth });
             let start = out.len();
             key.into_iter().for_each(|key| key.print_word(hexadecimal, out));
@@ -72,7 +74,8 @@ fn print_text(text: &str, out: &mut Vec<u8>) {
             _ => c.into(),
         };
         out.put(&format!("\"{}\"", text.chars().map(escape).collect::<String>()));
-    } else if text.is_empty() || !text.chars().all(is_plain) || text.starts_with(['-', ',', ' ']) || text.ends_with(' ') {
+    } else if text.is_empty() || !text.chars().all(is_plain) || text.starts_with(['-', ',', ' ']) || text.ends_with(' ')
+    {
         out.put(&format!("'{}'", text.replace('\'', "''")));
     } else {
         out.put(text);

@@ -66,7 +66,9 @@ impl Shape {
         match self {
             Integers(_) => Integer,
             List(item) => *item,
-            Map(required, others) => required.iter().chain(others).find(|row| Some(row.0) == key).map_or(Self::Any, |row| row.1),
+            Map(required, others) => {
+                required.iter().chain(others).find(|row| Some(row.0) == key).map_or(Self::Any, |row| row.1)
+            }
             _ => Self::Any,
         }
     }
@@ -74,7 +76,9 @@ impl Shape {
     /// What is wrong with `value` itself, whatever it holds.
     pub fn objection(self, value: &Metadata) -> Option<String> {
         let expected = match (self, value) {
-            (Self::Any, _) | (Integer, Metadata::Integer(_) | Metadata::Negative(_)) | (Boolean, Metadata::Boolean(_)) => return None,
+            (Self::Any, _)
+            | (Integer, Metadata::Integer(_) | Metadata::Negative(_))
+            | (Boolean, Metadata::Boolean(_)) => return None,
             (Text, Metadata::String(_)) | (List(_), Metadata::List(_)) => return None,
             (OneOf(choices), Metadata::String(text)) if choices.contains(&&**text) => return None,
             (Integers(count), Metadata::List(items)) if items.len() == count => return None,
@@ -99,7 +103,8 @@ impl Shape {
         }
         problems.extend(self.objection(value).map(|problem| format!("at `{path}`: {problem}")));
         let items = value.items().iter().enumerate().map(|(index, item)| (format!("[{index}]"), None, item));
-        let entries = value.entries().iter().map(|(key, value)| (key.as_str().unwrap_or_default().into(), key.as_str(), value));
+        let entries =
+            value.entries().iter().map(|(key, value)| (key.as_str().unwrap_or_default().into(), key.as_str(), value));
         for (step, key, inner) in items.chain(entries) {
             self.inner(key).check(inner, &format!("{path}{step}"), problems);
         }

@@ -37,7 +37,8 @@ struct Open {
 pub fn parse(text: &str, flavor: Flavor, quotes_count: bool) -> Result<Metadata, Vec<Problem>> {
     let (mut open, mut root, mut problems) = (Vec::<Open>::new(), None, Vec::new());
     for event in Parser::new_from_str(text) {
-        let (event, span) = event.map_err(|error| vec![problem(*error.marker(), format!("this is not YAML: {}", error.info()))])?;
+        let (event, span) =
+            event.map_err(|error| vec![problem(*error.marker(), format!("this is not YAML: {}", error.info()))])?;
         let shape = match open.last() {
             None if flavor == Flavor::Hsa => ROOT,
             None | Some(Open { value: Metadata::Map(_), key: None, .. }) => Shape::Any,
@@ -61,7 +62,9 @@ pub fn parse(text: &str, flavor: Flavor, quotes_count: bool) -> Result<Metadata,
                 open.push(Open { value, shape, start: span.start, key: None });
                 continue;
             }
-            Event::SequenceStart(..) | Event::MappingStart(..) => return Err(vec![problem(span.start, "this is nested too deeply")]),
+            Event::SequenceStart(..) | Event::MappingStart(..) => {
+                return Err(vec![problem(span.start, "this is nested too deeply")]);
+            }
             Event::Alias(_) => return Err(vec![problem(span.start, "metadata takes no aliases")]),
             Event::SequenceEnd | Event::MappingEnd if let Some(Open { mut value, shape, start, .. }) = open.pop() => {
                 problems.extend(sort_keys(&mut value).map(|message| problem(start, message)));
@@ -83,7 +86,8 @@ pub fn parse(text: &str, flavor: Flavor, quotes_count: bool) -> Result<Metadata,
     let whole = |message: &str| Problem { line: 0, column: 0, message: message.into() };
     let mut root = root.ok_or_else(|| vec![whole("the metadata is empty")])?;
     if flavor == Flavor::Pal && number_registers(&mut root).is_none() {
-        problems.push(whole("`amdpal.pipelines` must list maps, and each key of `.registers` must start with a number"));
+        problems
+            .push(whole("`amdpal.pipelines` must list maps, and each key of `.registers` must start with a number"));
     }
     if problems.is_empty() { Ok(root) } else { Err(problems) }
 }
@@ -95,7 +99,10 @@ fn sort_keys(value: &mut Metadata) -> Option<String> {
     }
     entries.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(Ordering::Equal));
     let pair = entries.windows(2).find(|pair| pair[0].0 == pair[1].0)?;
-    Some(format!("this map has the key `{}` twice", pair[0].0.as_str().map_or_else(|| format!("{:?}", pair[0].0), str::to_owned)))
+    Some(format!(
+        "this map has the key `{}` twice",
+        pair[0].0.as_str().map_or_else(|| format!("{:?}", pair[0].0), str::to_owned)
+    ))
 }
 
 /// The value of `key`, which starts as `default` if the map lacks it.

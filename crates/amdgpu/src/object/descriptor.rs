@@ -116,7 +116,9 @@ const ACCUMULATOR_OFFSET: (u16, u8) = (RSRC3, 6);
 
 /// Reads `width` bits from `bit` on.
 pub fn get_bits(bytes: &[u8], (bit, width): (u16, u8)) -> u64 {
-    (0..width.into()).rev().fold(0, |value, at: u16| value << 1 | u64::from(bytes[usize::from(bit + at) / 8] >> ((bit + at) % 8) & 1))
+    (0..width.into())
+        .rev()
+        .fold(0, |value, at: u16| value << 1 | u64::from(bytes[usize::from(bit + at) / 8] >> ((bit + at) % 8) & 1))
 }
 
 /// Replaces `width` bits from `bit` on.
@@ -190,7 +192,11 @@ impl<'t> Settings<'t> {
 
     /// The user SGPRs that the enabled values take.
     pub fn implied_user_sgprs(&self) -> u64 {
-        FIELDS.iter().zip(self.values).map(|(field, value)| field.user_sgprs.saturating_mul(value.unwrap_or(0))).fold(0, u64::saturating_add)
+        FIELDS
+            .iter()
+            .zip(self.values)
+            .map(|(field, value)| field.user_sgprs.saturating_mul(value.unwrap_or(0)))
+            .fold(0, u64::saturating_add)
     }
 
     /// The descriptor, with no distance to the code.
@@ -198,10 +204,15 @@ impl<'t> Settings<'t> {
         let mut bytes = [0; SIZE];
         let implied = self.implied_user_sgprs();
         for (field, given) in FIELDS.iter().zip(self.values).filter(|(field, _)| (field.exists)(self.target)) {
-            let value = given.unwrap_or_else(|| if field.name == "user_sgpr_count" { implied } else { (field.default)(self.target) });
+            let value = given.unwrap_or_else(|| {
+                if field.name == "user_sgpr_count" { implied } else { (field.default)(self.target) }
+            });
             let width = if field.name.starts_with("reserve") { 1 } else { field.width };
             if width > 0 && value >> width != 0 {
-                return Err((field.name, format!("must be from 0 to {}, but is {}", (1u64 << width) - 1, value as i64)));
+                return Err((
+                    field.name,
+                    format!("must be from 0 to {}, but is {}", (1u64 << width) - 1, value as i64),
+                ));
             }
             set_bits(&mut bytes, (field.bit, field.width), value);
         }
@@ -242,12 +253,18 @@ impl<'t> Settings<'t> {
             }
             set_bits(bytes, ACCUMULATOR_OFFSET, offset / 4 - 1);
         }
-        let numbered = required("next_free_sgpr")?;
-        let [vcc, scratch, xnack] = ["reserve_vcc", "reserve_flat_scratch", "reserve_xnack_mask"].map(|name| self.get(name) != 0);
+        // Preloaded arguments fill registers that the code need not name.
+        let preloads = self.get("user_sgpr_kernarg_preload_length") != 0;
+        let filled = if preloads { self.given("user_sgpr_count").unwrap_or(self.implied_user_sgprs()) } else { 0 };
+        let numbered = required("next_free_sgpr")?.max(filled);
+        let [vcc, scratch, xnack] =
+            ["reserve_vcc", "reserve_flat_scratch", "reserve_xnack_mask"].map(|name| self.get(name) != 0);
         let extra = extra_sgprs(target, vcc, scratch, xnack);
         let sgprs = match target.generation {
             10.. => 0,
-            _ if target.has(Has::SGPR_INIT_BUG) => at_most("next_free_sgpr", numbered.saturating_add(extra), FIXED_SGPRS)?.max(FIXED_SGPRS),
+            _ if target.has(Has::SGPR_INIT_BUG) => {
+                at_most("next_free_sgpr", numbered.saturating_add(extra), FIXED_SGPRS)?.max(FIXED_SGPRS)
+            }
             8 | 9 => at_most("next_free_sgpr", numbered, 102)? + extra,
             _ => at_most("next_free_sgpr", numbered.saturating_add(extra), 104)?,
         };
@@ -257,7 +274,9 @@ impl<'t> Settings<'t> {
 
     /// Settings that give `bytes`, if any do. Only blocks of registers are known, so their counts are rounded up.
     pub fn decode(target: &'t Target, bytes: &[u8]) -> Self {
-        let value = |field: &Field| (field.width > 0 && (field.exists)(target)).then(|| get_bits(bytes, (field.bit, field.width)));
+        let value = |field: &Field| {
+            (field.width > 0 && (field.exists)(target)).then(|| get_bits(bytes, (field.bit, field.width)))
+        };
         let mut settings = Self { target, values: std::array::from_fn(|index| value(&FIELDS[index])) };
         settings.set("next_free_vgpr", (get_bits(bytes, VGPR_BLOCKS) + 1) * vgpr_block(target, settings.is_wave32()));
         settings.set("accum_offset", (get_bits(bytes, ACCUMULATOR_OFFSET) + 1) * 4);

@@ -103,7 +103,8 @@ pub fn write(object: &Object, segments: &[Segment], mut parts: Vec<Part>, out: &
     out.write_all(bytes_of(&file_header(object, segments.len(), parts.len() + 1, table)))?;
     for segment in segments {
         let Segment { kind, flags, offset, address, file_size, memory_size, align } = *segment;
-        let words = [u64::from(kind.0) | u64::from(flags) << 32, offset, address, address, file_size, memory_size, align];
+        let words =
+            [u64::from(kind.0) | u64::from(flags) << 32, offset, address, address, file_size, memory_size, align];
         out.write_all(bytemuck::bytes_of(&words))?;
     }
     let mut written = headers_end;

@@ -1,8 +1,8 @@
 //! Code objects: the model that the assembler makes, and that the linker and the disassembler read.
 
 pub(crate) mod descriptor;
-pub(crate) mod kernel_code;
 mod image;
+pub(crate) mod kernel_code;
 mod link;
 pub(crate) mod note;
 mod read;
@@ -46,6 +46,14 @@ pub mod relocation {
         ("GOTPCREL", 4), ("GOTPCREL32_LO", 4), ("GOTPCREL32_HI", 4), ("REL32_LO", 4), ("REL32_HI", 4), ("", 0),
         ("RELATIVE64", 8), ("REL16", 2),
     ];
+
+    /// The addend that a place holds when its relocation has no field for one.
+    pub(super) fn addend_in(place: &[u8], kind: u32) -> i64 {
+        let mut bytes = [0; 8];
+        bytes[8 - place.len()..].copy_from_slice(place);
+        let stored = i64::from_le_bytes(bytes).unbounded_shr(64 - 8 * place.len() as u32);
+        if kind == REL16 { 4 * stored + 4 } else { stored }
+    }
 }
 
 /// An ELF file for an AMD GPU.

@@ -55,7 +55,9 @@ impl<'a> Object<'a> {
         let of_kind = |kind| headers.iter().filter(move |header| header.sh_type.get(LE) == kind);
         if let Some(symbols) = of_kind(elf::SHT_SYMTAB).chain(of_kind(elf::SHT_DYNSYM)).next() {
             reader.symbols(symbols)?;
-            of_kind(elf::SHT_RELA).chain(of_kind(elf::SHT_REL)).try_for_each(|table| reader.relocations(table, symbols))?;
+            of_kind(elf::SHT_RELA)
+                .chain(of_kind(elf::SHT_REL))
+                .try_for_each(|table| reader.relocations(table, symbols))?;
             of_kind(elf::SHT_GROUP).try_for_each(|group| reader.group(group))?;
         }
         let mut object = reader.object;
@@ -150,7 +152,15 @@ impl<'a> Reader<'a> {
                 return Err(damaged("the symbol table", "a name lies outside the table of names"));
             }
             let (visibility, size) = (entry.st_other.0 & 3, entry.st_size.get(LE));
-            self.object.symbols.push(Symbol { name, home, binding: info >> 4, kind: info & 15, visibility, value, size });
+            self.object.symbols.push(Symbol {
+                name,
+                home,
+                binding: info >> 4,
+                kind: info & 15,
+                visibility,
+                value,
+                size,
+            });
         }
         Ok(())
     }
@@ -159,13 +169,15 @@ impl<'a> Reader<'a> {
     fn same_symbols(&self, table: &Header) -> Result<Vec<Option<u32>>, Diagnostic> {
         let (entries, names) = self.symbol_table(table)?;
         let own: FxHashMap<_, _> = self.object.symbols.iter().map(|symbol| self.object.name(symbol)).zip(0..).collect();
-        let name = |entry: &elf::Sym64<LE>| names.get(entry.st_name.get(LE) as usize..)?.split(|&byte| byte == 0).next();
+        let name =
+            |entry: &elf::Sym64<LE>| names.get(entry.st_name.get(LE) as usize..)?.split(|&byte| byte == 0).next();
         Ok(entries.iter().map(|entry| own.get(name(entry)?).copied()).collect())
     }
 
     fn relocations(&mut self, table: &Header, symbols: &Header) -> Result<(), Diagnostic> {
         let broken = |problem| damaged("a table of relocations", problem);
-        let words: &[object::U64<LE>] = table.data_as_array(LE, self.bytes).map_err(|_| broken("it lies outside the file"))?;
+        let words: &[object::U64<LE>] =
+            table.data_as_array(LE, self.bytes).map_err(|_| broken("it lies outside the file"))?;
         let own_symbols = self.headers.get(table.sh_link.get(LE) as usize).filter(|own| !std::ptr::eq(*own, symbols));
         let renumbered = own_symbols.map(|table| self.same_symbols(table)).transpose()?;
         let home = self.indices.get(table.sh_info.get(LE) as usize).copied().flatten();
@@ -180,24 +192,21 @@ impl<'a> Reader<'a> {
             let (Some(&(_, size)), true) = (known, symbol.is_some() || number == 0) else {
                 return Err(broken("a type or a symbol does not exist"));
             };
-            let holds = |section: &Section| place.checked_sub(section.address).is_some_and(|offset| {
-                offset.saturating_add(size as u64) <= section.data.len() as u64
-            });
+            let holds = |section: &Section| {
+                place
+                    .checked_sub(section.address)
+                    .is_some_and(|offset| offset.saturating_add(size as u64) <= section.data.len() as u64)
+            };
             let section = match home {
                 Some(index) => Some(&mut self.object.sections[index as usize]).filter(|section| holds(section)),
                 None => self.object.sections.iter_mut().find(|section| section.is(ALLOC) && holds(section)),
             };
             let section = section.ok_or_else(|| broken("a relocation lies outside its section"))?;
             let offset = place - section.address;
-            // Older objects keep the addend in the place itself.
-            let addend = entry.get(2).map_or_else(
-                || {
-                    let mut bytes = [0; 8];
-                    bytes[8 - size..].swap_with_slice(&mut section.data.to_mut()[offset as usize..][..size]);
-                    i64::from_le_bytes(bytes).unbounded_shr(64 - 8 * size as u32)
-                },
-                |addend| addend.get(LE) as i64,
-            );
+            let addend = entry.get(2).map(|addend| addend.get(LE) as i64).unwrap_or_else(|| {
+                let place = &mut section.data.to_mut()[offset as usize..][..size];
+                (relocation::addend_in(place, kind), place.fill(0)).0
+            });
             section.relocations.push(Relocation { offset, kind, symbol, addend });
         }
         Ok(())

@@ -2,9 +2,11 @@
 
 use super::consts::{GROUP, LOCAL};
 use super::image::{self, ENTRY_BYTES, Part, push_relocation, push_symbol};
-use super::{Group, Object};
+use super::{Group, Object, Relocation, Section, relocation};
+use crate::target::System;
 use object::elf;
 use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 impl Object<'_> {
@@ -35,7 +37,9 @@ impl Object<'_> {
         let (mut numbers, mut first_global) = (vec![0; self.symbols.len()], 0);
         for local in [true, false] {
             first_global = (symbols.len() as u64 / ENTRY_BYTES) as u32;
-            for (symbol, number) in self.symbols.iter().zip(&mut numbers).filter(|(it, _)| (it.binding == LOCAL) == local) {
+            for (symbol, number) in
+                self.symbols.iter().zip(&mut numbers).filter(|(it, _)| (it.binding == LOCAL) == local)
+            {
                 *number = (symbols.len() as u64 / ENTRY_BYTES) as u32;
                 push_symbol(&mut symbols, symbol, symbol.name, |section| (indices[section as usize], 0));
             }
@@ -47,18 +51,26 @@ impl Object<'_> {
             parts.push(Part { link: symbol_table, info: numbers[group.symbol as usize], ..part });
         }
         for (section, &index) in self.sections.iter().zip(&indices) {
-            parts.push(Part::of(section));
+            let with_addends = (self.system != System::Hsa).then(|| with_addends_in_place(section)).flatten();
+            let (prefix, kind, size) = match with_addends {
+                Some(_) => (&b".rel"[..], elf::SHT_REL, ENTRY_BYTES - 8),
+                None => (&b".rela"[..], elf::SHT_RELA, ENTRY_BYTES),
+            };
+            let part = Part::of(section);
+            parts.push(Part { data: with_addends.map_or(part.data, Cow::Owned), ..part });
             let mut table = Vec::with_capacity(section.relocations.len() * ENTRY_BYTES as usize);
             for relocation in &section.relocations {
-                let symbol = relocation.symbol.map_or(0, |symbol| numbers[symbol as usize]);
+                let (symbol, end) =
+                    (relocation.symbol.map_or(0, |symbol| numbers[symbol as usize]), table.len() + size as usize);
                 push_relocation(&mut table, relocation.offset, symbol, relocation.kind, relocation.addend);
+                table.truncate(end);
             }
             parts.extend((!table.is_empty()).then(|| Part {
-                name: [b".rela", &*section.name].concat().into(),
+                name: [prefix, &*section.name].concat().into(),
                 flags: elf::SHF_INFO_LINK.0 | section.flags & GROUP,
                 link: symbol_table,
                 info: index,
-                ..Part::table("", elf::SHT_RELA, 8, ENTRY_BYTES, table)
+                ..Part::table("", kind, 8, size, table)
             }));
         }
         let symbols = Part::table(".symtab", elf::SHT_SYMTAB, 8, ENTRY_BYTES, symbols);
@@ -66,4 +78,17 @@ impl Object<'_> {
         parts.push(Part { data: (*self.names).into(), ..Part::table(".strtab", elf::SHT_STRTAB, 1, 0, Vec::new()) });
         image::write(self, &[], parts, out)
     }
+}
+
+/// Outside the HSA runtime, each place holds its own addend. These are the contents then, if all addends fit.
+fn with_addends_in_place(section: &Section) -> Option<Vec<u8>> {
+    let mut data = (!section.relocations.is_empty()).then(|| section.data.to_vec())?;
+    for &Relocation { offset, kind, addend, .. } in &section.relocations {
+        let place = &mut data[offset as usize..][..relocation::TYPES[kind as usize].1];
+        let is_free = place.iter().all(|&byte| byte == 0);
+        let stored = if kind == relocation::REL16 { addend.wrapping_sub(4) / 4 } else { addend };
+        place.copy_from_slice(&stored.to_le_bytes()[..place.len()]);
+        (is_free && relocation::addend_in(place, kind) == addend).then_some(())?;
+    }
+    Some(data)
 }

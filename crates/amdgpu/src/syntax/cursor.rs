@@ -127,11 +127,11 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn eat(&mut self, byte: u8) -> bool {
-        let found = self.peek() == byte;
-        if found {
-            self.advance_to(self.at + 1);
+        if self.peek() != byte {
+            return false;
         }
-        found
+        self.advance_to(self.at + 1);
+        true
     }
 
     #[inline]
@@ -161,24 +161,25 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn eat_word(&mut self, word: &str) -> bool {
         let end = self.at + word.len();
-        let found = self.peek() == word.as_bytes()[0]
-            && self.text.get(self.at..end) == Some(word.as_bytes())
-            && !is_word_byte(self.byte(end));
-        if found {
-            self.advance_to(end);
+        if self.peek() != word.as_bytes()[0]
+            || self.text.get(self.at..end) != Some(word.as_bytes())
+            || is_word_byte(self.byte(end))
+        {
+            return false;
         }
-        found
+        self.advance_to(end);
+        true
     }
 
     /// Consumes `word` and `next`, or neither.
     #[inline]
     pub fn eat_pair(&mut self, word: &str, next: u8) -> bool {
         let start = self.at;
-        let found = self.eat_word(word) && self.eat(next);
-        if !found {
-            self.at = start;
+        if self.eat_word(word) && self.eat(next) {
+            return true;
         }
-        found
+        self.at = start;
+        false
     }
 
     /// Whether a word with `next` after it comes next.

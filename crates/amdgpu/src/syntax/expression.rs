@@ -102,7 +102,8 @@ pub enum Binary {
 
 impl Binary {
     pub fn spelling(self) -> &'static str {
-        ["||", "&&", "==", "!=", "<", "<=", ">", ">=", "+", "-", "|", "!", "^", "&", "*", "/", "%", "<<", ">>"][self as usize]
+        ["||", "&&", "==", "!=", "<", "<=", ">", ">=", "+", "-", "|", "!", "^", "&", "*", "/", "%", "<<", ">>"]
+            [self as usize]
     }
 
     /// As in GNU as, the bitwise operators bind more tightly than `+` and `-`.

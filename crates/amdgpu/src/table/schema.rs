@@ -461,9 +461,8 @@ impl Field {
     /// Reads the value from `words`.
     #[inline]
     pub fn extract(&self, words: &Words) -> u32 {
-        self.runs().fold(0, |value, (run, mask)| {
-            value | (words[usize::from(run.to >> 5)] >> (run.to & 31) & mask) << run.from
-        })
+        self.runs()
+            .fold(0, |value, (run, mask)| value | (words[usize::from(run.to >> 5)] >> (run.to & 31) & mask) << run.from)
     }
 
     /// The bits of a value that have a place.

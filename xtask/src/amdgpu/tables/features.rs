@@ -32,6 +32,11 @@ pub fn namespace_rank(record: &Record) -> usize {
     NAMESPACES.iter().position(|(name, _)| *name == record.text("DecoderNamespace")).unwrap_or(NAMESPACES.len())
 }
 
+/// Whether a group holds the spellings without register halves, which come second.
+pub fn is_fallback(rank: usize) -> bool {
+    NAMESPACES.get(rank).is_some_and(|(name, _)| name.ends_with("FAKE16"))
+}
+
 pub struct Features<'a> {
     records: &'a Records<'a>,
     /// The number of each feature, by the name of its record.
@@ -78,7 +83,8 @@ impl<'a> Features<'a> {
 
     /// The condition of an instruction or an alias, in postfix.
     pub fn condition(&self, record: &Record) -> Vec<u16> {
-        let generation = NAMESPACES.get(namespace_rank(record));
+        // The oldest image instructions serve gfx6 and gfx7 too.
+        let generation = NAMESPACES.get(namespace_rank(record)).filter(|_| !record.flag("MIMG"));
         let mut steps = vec![generation.map_or(step::TRUE, |(_, feature)| self.numbers[*feature])];
         for predicate in record.links("Predicates").map(|name| self.records.get(name)) {
             if predicate.flag("AssemblerMatcherPredicate") {

@@ -129,7 +129,8 @@ pub fn instructions(records: &Records, record: &Record) -> Result<Vec<Instructio
     let old_interpolation = record.flag("VINTRP") && record.text("DecoderNamespace").starts_with("GFX6");
     instruction.traits.set(Traits::SUFFIX, name != instruction.mnemonic || chosen && !old_interpolation);
     instruction.traits.set(Traits::NO_DECODE, parser_only);
-    instruction.traits.set(Traits::NO_PARSE, record.text("AsmVariantName") == "NonParsable");
+    let reports_on_store = instruction.traits.contains(Traits::STORE) && operands.ends_with(" tfe");
+    instruction.traits.set(Traits::NO_PARSE, record.text("AsmVariantName") == "NonParsable" || reports_on_store);
     Ok(instruction.with_and_without_vcc(record))
 }
 
@@ -155,7 +156,7 @@ fn unused_bits(record: &Record, layout: &Layout) -> u128 {
     const EXEC_LO: u128 = 0x7e;
     let moves_accumulator = record.flag("IsMAI") && !layout.has("src1") && layout.has("vdst") && layout.bytes == 8;
     let reuses_bits = ["matrix_b_fmt", "matrix_b_scale", "matrix_b_reuse"].iter().any(|name| layout.has(name));
-    if (record.flag("VOP3P") || moves_accumulator) && !reuses_bits {
+    if (record.flag("VOP3P") && !(record.flag("IsMAI") && layout.has("src2")) || moves_accumulator) && !reuses_bits {
         let used = if layout.has("op_sel_hi") { (0..3).filter(|n| layout.has(&format!("src{n}"))).count() } else { 0 };
         return OP_SEL_HI[used..].iter().sum();
     }
@@ -171,7 +172,8 @@ impl Instruction {
                 ':' => ":: ".len(),
                 _ => usize::from(word_length(rest) == 0),
             });
-            let word = if listed("$ ::", marker.trim()) || marker.is_empty() { &after[..word_length(after)] } else { "" };
+            let word =
+                if listed("$ ::", marker.trim()) || marker.is_empty() { &after[..word_length(after)] } else { "" };
             rest = &after[word.len()..];
             let mut draft = match (marker, word) {
                 ("$", "attrchan") => continue,
@@ -236,7 +238,14 @@ impl Instruction {
         let spelled = self.slots.iter().any(|draft| matches!(draft.slot.kind, Kind::Vcc | Kind::LaneMask));
         let writes = record.links("Defs").any(|register| register == "VCC");
         let reads = self.traits.contains(Traits::READS_VCC);
-        if !short || spelled || !(writes || reads) {
+        if short && spelled && !reads && self.encoding == Encoding::E32 && record.text("DecoderNamespace") == "GFX9" {
+            let mut bare = Self { traits: self.traits | Traits::NO_DECODE, ..self.clone() };
+            bare.slots
+                .iter_mut()
+                .filter(|draft| draft.slot.kind == Kind::Vcc)
+                .for_each(|vcc| vcc.slot.flags |= Flags::IMPLIED);
+            return vec![self, bare];
+        } else if !short || spelled || !(writes || reads) {
             return vec![self];
         }
         let spelling = |flags: Flags, traits: Traits| {

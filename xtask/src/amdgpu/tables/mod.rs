@@ -10,7 +10,9 @@ use crate::tools;
 use anyhow::{Context, Result, ensure};
 use features::Features;
 use instruction::Instruction;
-use irloom_amdgpu::table::{Alias, Encoding, FeatureSet, Form, MAX_SLOTS, Mnemonic, Named, Opcode, Slot, Text, Traits};
+use irloom_amdgpu::table::{
+    Alias, Encoding, FeatureSet, Flags, Form, MAX_SLOTS, Mnemonic, Named, Opcode, Slot, Text, Traits,
+};
 use records::{Record, Records, definition};
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -129,7 +131,13 @@ fn rows(records: &Records, features: &Features) -> Result<Vec<Row>> {
         }
     }
     rows.sort_by_cached_key(|Row { instruction, condition_count, namespace, .. }| {
-        let rarer = (instruction.traits.contains(Traits::WIDE), Reverse(*condition_count), *namespace);
+        let is_listed = instruction.slots.iter().any(|draft| draft.slot.is(Flags::OPENS));
+        let rarer = (
+            instruction.traits.contains(Traits::WIDE),
+            !is_listed,
+            Reverse(*condition_count),
+            features::is_fallback(*namespace),
+        );
         (instruction.mnemonic.clone(), instruction.encoding, rarer)
     });
     Ok(rows)
@@ -138,7 +146,7 @@ fn rows(records: &Records, features: &Features) -> Result<Vec<Row>> {
 /// Each alias as the written name, the meant name, its condition and its encodings.
 fn aliases(records: &Records, features: &Features) -> BTreeSet<(String, String, Vec<u16>, u16)> {
     let encodings = |record: &Record| match record.text("AsmVariantName") {
-        "" => u16::MAX,
+        "" | "Default" => u16::MAX,
         variant => 1 << instruction::variant_encoding(variant) as u16,
     };
     let mnemonic = |template: &str| {
@@ -146,14 +154,16 @@ fn aliases(records: &Records, features: &Features) -> BTreeSet<(String, String, 
         name.trim_end_matches(Encoding::E32.suffix()).to_lowercase()
     };
     let renamed = records.of_class("MnemonicAlias").map(|alias| {
-        let [from, to] = ["FromMnemonic", "ToMnemonic"].map(|field| alias.text(field).to_owned());
+        let [from, to] = ["FromMnemonic", "ToMnemonic"].map(|field| alias.text(field).to_lowercase());
         (from, to, features.condition(&alias), encodings(&alias))
     });
-    let rewritten = records.of_class("InstAlias").filter(|alias| !alias.text("AsmString").starts_with("V_")).map(|alias| {
-        let meant = records.get(definition(&alias.field("ResultInst")["operator"]));
-        let [from, to] = [&alias, &*meant].map(|record| mnemonic(record.text("AsmString")));
-        (from, to, features.condition(&alias), encodings(&alias))
-    });
+    // The others only spell `vcc` in or out, which each instruction has forms for.
+    let rewritten =
+        records.of_class("InstAlias").filter(|alias| alias.text("AsmVariantName") != "Default").map(|alias| {
+            let meant = records.get(definition(&alias.field("ResultInst")["operator"]));
+            let [from, to] = [&alias, &*meant].map(|record| mnemonic(record.text("AsmString")));
+            (from, to, features.condition(&alias), encodings(&alias))
+        });
     renamed.chain(rewritten).filter(|(from, to, ..)| from != to).collect()
 }
 
@@ -166,8 +176,13 @@ fn build(records: &Records) -> Result<Vec<u8>> {
     names.extend(rows.iter().map(|row| row.instruction.second.as_str()).filter(|name| !name.is_empty()));
     let numbers: HashMap<&str, u16> = names.iter().copied().zip(0..).collect();
 
-    let mut pools =
-        Pools { text: Pool::new(), conditions: Pool::new(), slots: Pool::new(), slot_numbers: Pool::new(), forms: Pool::new() };
+    let mut pools = Pools {
+        text: Pool::new(),
+        conditions: Pool::new(),
+        slots: Pool::new(),
+        slot_numbers: Pool::new(),
+        forms: Pool::new(),
+    };
     let mut mnemonics = Vec::new();
     for name in names {
         let first = rows.partition_point(|row| row.instruction.mnemonic.as_str() < name);
@@ -187,7 +202,12 @@ fn build(records: &Records) -> Result<Vec<u8>> {
     let mut alias_rows = Vec::new();
     for (from, to, condition, encodings) in &aliases {
         let condition = pools.conditions.add(condition).try_into()?;
-        alias_rows.push(Alias { from: numbers[from.as_str()], to: numbers[to.as_str()], condition, encodings: *encodings });
+        alias_rows.push(Alias {
+            from: numbers[from.as_str()],
+            to: numbers[to.as_str()],
+            condition,
+            encodings: *encodings,
+        });
     }
     let (feature_rows, processors) = (pools.named(features.features()), pools.named(features.processors()));
     Ok(join(&[

@@ -7,6 +7,12 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+/// The bits of an instruction's `TSFlags`, from the lowest on.
+const TS_FLAGS: &str = "SALU VALU SOP1 SOP2 SOPC SOPK SOPP VOP1 VOP2 VOPC VOP3 - VOP3P VINTRP SDWA DPP \
+    TRANS MUBUF MTBUF SMRD MIMG VIMAGE VSAMPLE EXP FLAT DS - - LDSDIR VINTERP VOPD3 - \
+    - - - - - Gather4 TENSOR_CNT - - - VOP3_OPSEL - - - IntClamp - \
+    - IsPacked - FlatGlobal - - IsMAI IsDOT FlatScratch IsAtomicNoRet IsAtomicRet IsWMMA - - - IsSWMMAC";
+
 /// All records. Each is parsed when it is first asked for.
 pub struct Records<'a> {
     unparsed: HashMap<String, &'a RawValue>,
@@ -59,8 +65,12 @@ impl Record {
         }
     }
 
+    /// A `bit` field. An instruction inherits its `TSFlags` as a whole, so they count and not the fields they name.
     pub fn flag(&self, name: &str) -> bool {
-        self.number(name) != 0
+        match (TS_FLAGS.split_whitespace().position(|own| own == name), self.0["TSFlags"].is_array()) {
+            (Some(bit), true) => self.number("TSFlags") >> bit & 1 == 1,
+            _ => self.number(name) != 0,
+        }
     }
 
     /// The name of the record that a field refers to, or an empty string.

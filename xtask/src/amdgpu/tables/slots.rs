@@ -195,7 +195,7 @@ pub fn slot(records: &Records, record: &Record, layout: &Layout, variable: &str)
         return Ok(draft);
     }
     let name = variable.trim_end_matches("_modifiers");
-    let mut draft = value(records, layout, name)?;
+    let mut draft = value(records, record, layout, name)?;
     if name != variable {
         allow_modifiers(records, layout, variable, &mut draft.slot);
     }
@@ -215,7 +215,7 @@ fn source_bits(record: &Record, layout: &Layout, draft: &mut Draft) {
     slot.limit = bits.iter().fold(0, |allowed, (source, _)| allowed | 1 << source);
     if slot.role == Role::OpSel && !record.flag("VOP3P") && !record.flag("IsMAI") {
         bits.push((slot.size, layout.bit("src0_modifiers", 3)));
-        slot.size += u8::from(record.flag("VOP3_OPSEL"));
+        slot.size += u8::from(record.flag("VOP3_OPSEL") && (layout.has("vdst") || layout.has("sdst")));
     }
     if record.text("AsmString").starts_with("v_permlane") {
         slot.size = 2;
@@ -223,14 +223,16 @@ fn source_bits(record: &Record, layout: &Layout, draft: &mut Draft) {
     if record.text("AsmString").starts_with("v_swmmac") && !layout.has("src2_modifiers") {
         slot.size = 3;
     }
-    if slot.role == Role::OpSelHi && record.flag("IsPacked") {
+    if slot.role == Role::OpSelHi && record.flag("IsMAI") && layout.has("vdst") {
+        slot.flags |= Flags::ALWAYS;
+    } else if slot.role == Role::OpSelHi && record.flag("IsPacked") {
         slot.default = 15;
     }
     slot.field = field(bits);
 }
 
 /// A register, or a constant in a register's place.
-fn value(records: &Records, layout: &Layout, name: &str) -> Result<Draft> {
+fn value(records: &Records, record: &Record, layout: &Layout, name: &str) -> Result<Draft> {
     let Some(ty) = layout.operand(name) else { bail!("there is no operand `{name}`") };
     let operand = records.get(ty);
     let class = if operand.link("RegClass").is_empty() { ty } else { operand.link("RegClass") };
@@ -251,6 +253,13 @@ fn value(records: &Records, layout: &Layout, name: &str) -> Result<Draft> {
         slot.banks |= Banks::STATUS;
     }
     let mut bits = layout.bits(name);
+    if slot.banks == Banks::ACCUMULATOR && (record.flag("DS") || record.flag("FLAT")) {
+        slot.flags |= Flags::MEMORY_DATA;
+    }
+    // Before gfx11, an inline constant gives the low half only.
+    if slot.ty == Type::SplatF16 && matches!(record.text("DecoderNamespace"), "GFX8" | "GFX9" | "GFX10") {
+        slot.ty = Type::PairF16;
+    }
     if slot.is(Flags::SDWA) && slot.kind == Kind::Value && layout.bit(name, 8) == NO_BIT {
         *slot = Slot { banks: Banks::VECTOR, flags: Flags::empty(), ..*slot };
     }
@@ -318,10 +327,12 @@ fn allow_modifiers(records: &Records, layout: &Layout, modifiers: &str, slot: &m
     let ty = records.get(layout.operand(modifiers).unwrap_or_default());
     let class = records.get(ty.link("ParserMatchClass"));
     let (name, parser) = (class.text("Name"), class.text("ParserMethod"));
-    if parser.contains("FPInputMods") {
+    let has_float_bits = slot.is(Flags::SDWA) && layout.bit(modifiers, 1) != NO_BIT;
+    if parser.contains("FPInputMods") || has_float_bits {
         slot.flags |= Flags::FLOAT_MODIFIERS;
         (slot.neg, slot.abs) = (layout.bit(modifiers, 0), layout.bit(modifiers, 1));
-    } else if parser.contains("IntInputMods") {
+    }
+    if parser.contains("IntInputMods") {
         slot.flags |= Flags::SEXT;
         slot.sext = layout.bit(modifiers, 4);
     }

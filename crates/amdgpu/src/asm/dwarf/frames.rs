@@ -80,7 +80,11 @@ impl Assembler<'_> {
             ([b's', ..], Some(index)) => 1024 + index,
             ([b'v', ..], Some(index)) => 1536 + 1024 * wave64 + index,
             ([b'a', ..], Some(index)) => 2048 + 1024 * wave64 + index,
-            _ => return text.bounded(&mut self.symbols, "a register's number", 0, u32::MAX.into()).map(|number| number as u64),
+            _ => {
+                return text
+                    .bounded(&mut self.symbols, "a register's number", 0, u32::MAX.into())
+                    .map(|number| number as u64);
+            }
         };
         text.word();
         Ok(number)
@@ -97,14 +101,25 @@ impl Assembler<'_> {
             (b"sections", open) => {
                 let mut wanted = [false; 2];
                 self.frames.open = open;
-                self.each(text, |_, text| text.choice("a section", &[".eh_frame", ".debug_frame"]).map(|index| wanted[index] = true))?;
+                self.each(text, |_, text| {
+                    text.choice("a section", &[".eh_frame", ".debug_frame"]).map(|index| wanted[index] = true)
+                })?;
                 self.frames.sections = Some(wanted);
             }
             (b"startproc", None) => {
                 text.eat_word("simple");
                 let (site, common) = (self.errors.site(text, start), (PROGRAM_COUNTER, false));
                 let (instructions, remembered) = (Vec::new(), Vec::new());
-                self.frames.open = Some(Frame { start: here, site, length: 0, reached: here.offset, instructions, common, offset: 0, remembered });
+                self.frames.open = Some(Frame {
+                    start: here,
+                    site,
+                    length: 0,
+                    reached: here.offset,
+                    instructions,
+                    common,
+                    offset: 0,
+                    remembered,
+                });
             }
             (b"endproc", Some(frame)) if frame.start.section == here.section => {
                 self.frames.closed.push(Frame { length: here.offset - frame.start.offset, ..frame });
@@ -156,7 +171,9 @@ impl Assembler<'_> {
                 let offset = if name == b"rel_offset" { offset.wrapping_sub(frame.offset) } else { offset };
                 match name {
                     b"val_offset" => frame.add_offset(at, [0x14, 0x15], register, offset),
-                    _ if register < 64 && offset / SLOT_BYTES >= 0 => frame.add(at, 0x80 | register as u8, &[(offset / SLOT_BYTES) as u64]),
+                    _ if register < 64 && offset / SLOT_BYTES >= 0 => {
+                        frame.add(at, 0x80 | register as u8, &[(offset / SLOT_BYTES) as u64])
+                    }
                     _ => frame.add_offset(at, [0x05, 0x11], register, offset),
                 }
             }
@@ -168,7 +185,9 @@ impl Assembler<'_> {
                 frame.offset = frame.remembered.pop().unwrap_or(frame.offset);
                 frame.add(at, 0x0b, &[]);
             }
-            b"escape" => self.each(text, |pass, text| text.bounded(&mut pass.symbols, "a byte", -128, 255).map(|byte| frame.add(at, byte as u8, &[])))?,
+            b"escape" => self.each(text, |pass, text| {
+                text.bounded(&mut pass.symbols, "a byte", -128, 255).map(|byte| frame.add(at, byte as u8, &[]))
+            })?,
             b"return_column" => frame.common.0 = self.dwarf_register(text)?,
             b"signal_frame" => frame.common.1 = true,
             _ => return text.fail(start, "unknown-directive", "there is no such rule for a call frame on this target"),
@@ -232,7 +251,11 @@ impl Assembler<'_> {
         }
         bytes.extend(&[0, 8, 0][..if version >= 4 { 3 } else { 1 }]);
         bytes.extend([INSTRUCTION_BYTES as u8, SLOT_BYTES as u8]);
-        if version == 1 { bytes.push(return_column as u8) } else { push_unsigned(return_column, bytes) }
+        if version == 1 {
+            bytes.push(return_column as u8)
+        } else {
+            push_unsigned(return_column, bytes)
+        }
         if for_exceptions {
             bytes.extend([1, RELATIVE_32]);
         }

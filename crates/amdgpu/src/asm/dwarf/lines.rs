@@ -58,7 +58,8 @@ struct Row {
     marks: [bool; 3],
 }
 
-const FIRST_ROW: Row = Row { offset: 0, file: 1, line: 1, column: 0, discriminator: 0, isa: 0, is_statement: true, marks: [false; 3] };
+const FIRST_ROW: Row =
+    Row { offset: 0, file: 1, line: 1, column: 0, discriminator: 0, isa: 0, is_statement: true, marks: [false; 3] };
 
 pub struct Lines {
     pub version: u8,
@@ -105,7 +106,9 @@ fn advance(mut lines: i64, words: u64, out: &mut Vec<u8>) {
         out.push(ADVANCE_LINE);
         push_signed(std::mem::take(&mut lines), out);
     }
-    let special = |words: u64| u8::try_from(words.checked_mul(LINE_RANGE)?.checked_add((lines - LINE_BASE) as u64 + OPCODE_BASE)?).ok();
+    let special = |words: u64| {
+        u8::try_from(words.checked_mul(LINE_RANGE)?.checked_add((lines - LINE_BASE) as u64 + OPCODE_BASE)?).ok()
+    };
     match (special(words), words.checked_sub(CONSTANT_STEP).and_then(special)) {
         _ if (lines, words) == (0, 0) => out.push(COPY),
         (Some(opcode), _) => out.push(opcode),
@@ -124,7 +127,8 @@ impl Assembler<'_> {
             self.lines.file_symbols.push(text.string()?);
             return Ok(());
         }
-        let (start, number) = (text.at, text.bounded(&mut self.symbols, "the file's number", 0, u32::MAX.into())? as u32);
+        let (start, number) =
+            (text.at, text.bounded(&mut self.symbols, "the file's number", 0, u32::MAX.into())? as u32);
         let (mut directory, mut file) = (Vec::new(), File { name: text.string()?, ..File::default() });
         if text.peek() == b'"' {
             directory = std::mem::replace(&mut file.name, text.string()?);
@@ -139,22 +143,33 @@ impl Assembler<'_> {
             (self.lines.version, self.lines.directories[0]) = (self.lines.version.max(5), directory);
         } else {
             let is_here = directory.is_empty() || directory == self.lines.directories[0];
-            if let Some(slash) = memchr::memrchr(b'/', &file.name).filter(|&slash| is_here && slash + 1 < file.name.len()) {
+            if let Some(slash) =
+                memchr::memrchr(b'/', &file.name).filter(|&slash| is_here && slash + 1 < file.name.len())
+            {
                 directory = file.name[..slash.max(1)].to_vec();
                 file.name.drain(..=slash);
             }
             file.directory = self.lines.directory_number(directory);
         }
         match self.lines.files.insert(number, file.clone()) {
-            Some(old) if old != file && number != 0 => text.fail(start, "redefined", format!("another file has the number {number}")),
+            Some(old) if old != file && number != 0 => {
+                text.fail(start, "redefined", format!("another file has the number {number}"))
+            }
             _ => Ok(()),
         }
     }
 
     pub(in crate::asm) fn location(&mut self, text: &mut Cursor) -> Parsed {
         let start = text.at;
-        let mut number = |text: &mut Cursor, what| text.bounded(&mut self.symbols, what, 0, u32::MAX.into()).map(|value| value as u32);
-        let mut row = Row { file: number(text, "the file")?, line: 0, is_statement: self.lines.current.is_statement, ..FIRST_ROW };
+        let mut number = |text: &mut Cursor, what| {
+            text.bounded(&mut self.symbols, what, 0, u32::MAX.into()).map(|value| value as u32)
+        };
+        let mut row = Row {
+            file: number(text, "the file")?,
+            line: 0,
+            is_statement: self.lines.current.is_statement,
+            ..FIRST_ROW
+        };
         if !self.lines.files.contains_key(&row.file) {
             return text.fail(start, "undefined-file", format!("no `.file {}` comes before this", row.file));
         }
@@ -193,7 +208,8 @@ impl Assembler<'_> {
         self.lines.file_symbols = lines.file_symbols.clone();
         let Some(&last) = lines.files.keys().next_back() else { return };
         if let Some(missing) = (1..last).find(|number| !lines.files.contains_key(number)) {
-            let error = Diagnostic::error("undefined-file", format!("there is a `.file {last}`, but no `.file {missing}`"));
+            let error =
+                Diagnostic::error("undefined-file", format!("there is a `.file {last}`, but no `.file {missing}`"));
             return self.errors.diagnostics.push(error);
         }
         self.within(".debug_line", |pass| {
@@ -232,7 +248,8 @@ impl Assembler<'_> {
         push_unsigned(lines.directories.len() as u64, bytes);
         lines.directories.iter().for_each(|directory| string(self, directory));
         let files: Vec<_> = lines.files.values().take(1).chain(numbered).collect();
-        let (has_checksums, has_sources) = (files.iter().all(|file| file.checksum.is_some()), files.iter().any(|file| file.source.is_some()));
+        let (has_checksums, has_sources) =
+            (files.iter().all(|file| file.checksum.is_some()), files.iter().any(|file| file.source.is_some()));
         let parts = [(&PATH[..], true), (&DIRECTORY, true), (&CHECKSUM, has_checksums), (&SOURCE, has_sources)];
         let parts: Vec<_> = parts.into_iter().filter_map(|(part, present)| present.then_some(part)).collect();
         self.bytes().extend([parts.len() as u8].into_iter().chain(parts.concat()));
@@ -270,7 +287,11 @@ impl Assembler<'_> {
                 bytes.extend(SET_ADDRESS);
                 self.emit_address(Place { section, offset: row.offset }, Purpose::Data(8));
             }
-            advance(i64::from(row.line) - i64::from(last.line), (row.offset - last.offset) / INSTRUCTION_BYTES, self.bytes());
+            advance(
+                i64::from(row.line) - i64::from(last.line),
+                (row.offset - last.offset) / INSTRUCTION_BYTES,
+                self.bytes(),
+            );
             last = *row;
         }
         let words = (self.sections.list[section as usize].size() - last.offset) / INSTRUCTION_BYTES;

@@ -25,7 +25,11 @@ pub fn parameters(text: &mut Cursor) -> Parsed<Vec<Parameter>> {
     while !text.at_end() {
         let (start, mut parameter) = (text.at, Parameter::new(&text.name()?));
         if all.iter().any(|other| other.name == parameter.name || other.takes_rest) {
-            return text.fail(start, "macro-parameter", "each parameter needs its own name, and none may follow a `vararg`");
+            return text.fail(
+                start,
+                "macro-parameter",
+                "each parameter needs its own name, and none may follow a `vararg`",
+            );
         }
         if text.eat(b':') {
             parameter.takes_rest = text.choice("a kind of parameter", &["req", "vararg"])? == 1;
@@ -139,7 +143,14 @@ impl Arguments {
     }
 
     /// Reads the arguments of a call that begins at `start`: first by position, then by name.
-    pub fn read(&mut self, parameters: &[Parameter], is_alternate: bool, start: usize, text: &mut Cursor, scope: &mut dyn Scope) -> Parsed {
+    pub fn read(
+        &mut self,
+        parameters: &[Parameter],
+        is_alternate: bool,
+        start: usize,
+        text: &mut Cursor,
+        scope: &mut dyn Scope,
+    ) -> Parsed {
         self.text.clear();
         self.values.clear();
         self.values.resize(parameters.len(), 0..0);
@@ -155,7 +166,10 @@ impl Arguments {
             };
             let Some(index) = index else {
                 let names: Vec<_> = parameters.iter().map(|parameter| lossy(&parameter.name)).collect();
-                let help = format!("the parameters are ({}); a space ends an argument too, and names come last", names.join(", "));
+                let help = format!(
+                    "the parameters are ({}); a space ends an argument too, and names come last",
+                    names.join(", ")
+                );
                 text.rest();
                 return text.refuse(at, "macro-argument", "no parameter takes this argument", help);
             };
@@ -171,7 +185,11 @@ impl Arguments {
         }
         for (parameter, value) in parameters.iter().zip(&mut self.values).filter(|(_, value)| Range::is_empty(value)) {
             if parameter.is_required {
-                return text.fail(start, "macro-argument", format!("this macro needs a value for `{}`", lossy(&parameter.name)));
+                return text.fail(
+                    start,
+                    "macro-argument",
+                    format!("this macro needs a value for `{}`", lossy(&parameter.name)),
+                );
             }
             *value = self.text.len()..self.text.len() + parameter.default.len();
             self.text.extend_from_slice(&parameter.default);

@@ -82,7 +82,11 @@ fn repeated_body(text: &mut Cursor, start: usize) -> Parsed<Range<usize>> {
 }
 
 /// Skips the block of a directive whose first line is faulty, so that its lines raise no errors of their own.
-fn recover<T>(heading: Parsed<T>, text: &mut Cursor, skip: impl FnOnce(&mut Cursor) -> Parsed<Range<usize>>) -> Parsed<(T, Range<usize>)> {
+fn recover<T>(
+    heading: Parsed<T>,
+    text: &mut Cursor,
+    skip: impl FnOnce(&mut Cursor) -> Parsed<Range<usize>>,
+) -> Parsed<(T, Range<usize>)> {
     let Ok(heading) = heading else {
         let fault = std::mem::take(&mut text.fault);
         text.rest();
@@ -97,7 +101,8 @@ impl Assembler<'_> {
     pub(super) fn define_macro(&mut self, start: usize, text: &mut Cursor) -> Parsed {
         let at = text.at;
         let heading = text.name().and_then(|name| Ok((name, arguments::parameters(text)?)));
-        let ((name, parameters), lines) = recover(heading, text, |text| body(text, start, &[".macro"], &[".endm", ".endmacro"]))?;
+        let ((name, parameters), lines) =
+            recover(heading, text, |text| body(text, start, &[".macro"], &[".endm", ".endmacro"]))?;
         if self.macros.defined.contains_key(&*name) {
             let end = std::mem::replace(&mut text.at, at + name.len());
             let message = format!("the macro `{}` is defined already", lossy(&name));
@@ -108,7 +113,9 @@ impl Assembler<'_> {
         let (template, number) = (Template::new(body, &parameters, false), self.macros.uses.len());
         self.macros.uses.push(0);
         self.macros.hides_instruction |= self.encoder.knows(&name);
-        self.macros.defined.insert((*name).into(), Arc::new(Macro { label, parameters, body: body.into(), template, site, number }));
+        self.macros
+            .defined
+            .insert((*name).into(), Arc::new(Macro { label, parameters, body: body.into(), template, site, number }));
         Ok(())
     }
 
@@ -132,9 +139,15 @@ impl Assembler<'_> {
     fn spend(&mut self, bytes: u64, expected: u64, start: usize, text: &mut Cursor) -> Parsed {
         self.macros.expanded += bytes + EXPANSION_COST;
         let (message, help) = if self.macros.depth >= limits::MACRO_DEPTH {
-            (format!("macros and included files are nested more than {} deep", limits::MACRO_DEPTH), "a macro that calls itself needs an `.if` that ends it")
+            (
+                format!("macros and included files are nested more than {} deep", limits::MACRO_DEPTH),
+                "a macro that calls itself needs an `.if` that ends it",
+            )
         } else if self.macros.expanded.saturating_add(expected) > limits::MACRO_EXPANSION_BYTES {
-            (format!("macros and repeats may expand to {} MiB in all", limits::MACRO_EXPANSION_BYTES >> 20), "`.fill` repeats a value without expanding text")
+            (
+                format!("macros and repeats may expand to {} MiB in all", limits::MACRO_EXPANSION_BYTES >> 20),
+                "`.fill` repeats a value without expanding text",
+            )
         } else {
             return Ok(());
         };
@@ -146,7 +159,8 @@ impl Assembler<'_> {
 
     /// Reads `lines` of `expanded`, and tells whether `.exitm` has not cut them short.
     fn read_expansion(&mut self, expanded: &[u8], lines: Range<usize>) -> bool {
-        let (mut text, conditions, depth) = (Cursor::new(&expanded[..lines.end]), self.conditions.depth(), self.macros.depth);
+        let (mut text, conditions, depth) =
+            (Cursor::new(&expanded[..lines.end]), self.conditions.depth(), self.macros.depth);
         text.at = lines.start;
         self.macros.depth += 1;
         descend(depth, || self.read_until(&mut text, lines.end));
@@ -158,7 +172,14 @@ impl Assembler<'_> {
         finished
     }
 
-    fn expand(&mut self, expanded: &[u8], body: Result<Site, FileId>, label: Arc<str>, start: usize, text: &mut Cursor) -> Parsed<bool> {
+    fn expand(
+        &mut self,
+        expanded: &[u8],
+        body: Result<Site, FileId>,
+        label: Arc<str>,
+        start: usize,
+        text: &mut Cursor,
+    ) -> Parsed<bool> {
         self.spend(expanded.len() as u64, 0, start, text)?;
         let caller = self.errors.passing_site(text.text, start);
         let outer = self.errors.enter(body, caller, label);
@@ -212,7 +233,9 @@ impl Assembler<'_> {
                 }
             };
             // Further rounds would mostly say the same again.
-            let has_failed = self.errors.diagnostics[errors..].last().is_some_and(|last| last.severity == irloom_base::Severity::Error);
+            let has_failed = self.errors.diagnostics[errors..]
+                .last()
+                .is_some_and(|last| last.severity == irloom_base::Severity::Error);
             if !finished || has_failed {
                 break;
             }
@@ -238,16 +261,30 @@ impl Assembler<'_> {
         let (parameter, lines) = recover(heading, text, |text| repeated_body(text, start))?;
         let count = if by_character { values.get(0).len() } else { values.count().max(1) };
         let value = |round: usize| if by_character { &values.get(0)[round..=round] } else { values.get(round) };
-        self.rounds((vec![parameter], lines), count as u64, |round, arguments| arguments.set_only(value(round)), start, text)
+        self.rounds(
+            (vec![parameter], lines),
+            count as u64,
+            |round, arguments| arguments.set_only(value(round)),
+            start,
+            text,
+        )
     }
 
     /// Reads the name of a file, and returns the file's index.
     pub(super) fn open(&mut self, text: &mut Cursor) -> Parsed<usize> {
         let (start, name) = (text.at, text.string()?);
         let name = lossy(&name);
-        let read = self.options.includes.map_or_else(|| Err(std::io::Error::other("no files are given")), |files| files.read(&name));
+        let read = self
+            .options
+            .includes
+            .map_or_else(|| Err(std::io::Error::other("no files are given")), |files| files.read(&name));
         let (shown, contents) = read.or_else(|error| {
-            text.refuse(start, "cannot-include", format!("cannot read `{name}`: {error}"), "`-I` adds a folder to search")
+            text.refuse(
+                start,
+                "cannot-include",
+                format!("cannot read `{name}`: {error}"),
+                "`-I` adds a folder to search",
+            )
         })?;
         self.spend(0, contents.len() as u64, start, text)?;
         let files = &mut self.errors.files;

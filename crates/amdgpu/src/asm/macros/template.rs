@@ -33,7 +33,9 @@ impl Template {
                 ([b'\\', b'@', ..], _) => (Insert::AllUses, start + 2),
                 ([b'\\', b'+', ..], _) => (Insert::OwnUses, start + 2),
                 ([b'\\', b'(', b')', ..], _) => (Insert::Nothing, start + 3),
-                (_, Some(index)) => (Insert::Argument(index as u32), end + usize::from(is_alternate && body.get(end) == Some(&b'&'))),
+                (_, Some(index)) => {
+                    (Insert::Argument(index as u32), end + usize::from(is_alternate && body.get(end) == Some(&b'&')))
+                }
                 _ => {
                     at = end.max(start + 1);
                     continue;
@@ -53,7 +55,14 @@ impl Template {
 
     /// How many bytes the arguments add.
     pub fn size(&self, arguments: &Arguments) -> u64 {
-        self.0.iter().map(|(_, insert)| if let Insert::Argument(index) = insert { arguments.get(*index as usize).len() as u64 } else { 0 }).sum()
+        self.0
+            .iter()
+            .map(
+                |(_, insert)| {
+                    if let Insert::Argument(index) = insert { arguments.get(*index as usize).len() as u64 } else { 0 }
+                },
+            )
+            .sum()
     }
 
     pub fn fill(&self, body: &[u8], arguments: &Arguments, all_uses: u64, own_uses: u64, out: &mut Vec<u8>) {

@@ -100,12 +100,17 @@ impl Reader<'_, '_> {
             let start = self.text.at;
             let found = bits(form, self.target).iter().find_map(|bit| Some((bit, self.switch(bit.0)?)));
             let Some((&(name, bit, exists), on)) = found else { return Ok(value) };
-            let fixed = bit == RETURN && slot.is(Flags::WITH_RETURN | Flags::WITHOUT_RETURN) || form.is(Traits::RETURNS);
+            let fixed =
+                bit == RETURN && slot.is(Flags::WITH_RETURN | Flags::WITHOUT_RETURN) || form.is(Traits::RETURNS);
             if !exists(self.target) {
                 return self.missing_modifier(start, name, exists);
             } else if given & bit != 0 {
                 return self.repeated(start);
-            } else if on && !fixed && i64::from(slot.field.held()) & bit == 0 && (form.family == Family::Smem || bit == 16) {
+            } else if on
+                && !fixed
+                && i64::from(slot.field.held()) & bit == 0
+                && (form.family == Family::Smem || self.dialect == crate::Dialect::Exact)
+            {
                 return self.text.fail(start, "cache-policy", format!("this instruction takes no `{name}`"));
             }
             (given, value) = (given | bit, value | if on { bit } else { 0 });
@@ -153,7 +158,9 @@ impl Reader<'_, '_> {
         let (prefix, names) = hints(form);
         let names = &names[..if form.family == Family::Smem { 4 } else { 8 }];
         match word.strip_prefix(prefix) {
-            _ if matches!(&*word, "TH_DEFAULT" | "TH_LOAD_RT" | "TH_STORE_RT" | "TH_ATOMIC_RT") => return Ok((0, false)),
+            _ if matches!(&*word, "TH_DEFAULT" | "TH_LOAD_RT" | "TH_STORE_RT" | "TH_ATOMIC_RT") => {
+                return Ok((0, false));
+            }
             Some("BYPASS") if !form.is(Traits::ATOMIC) => return Ok((BYPASS, true)),
             Some("RT_RETURN") if form.is(Traits::ATOMIC) => return Ok((1, false)),
             Some(name) if let Some(hint) = names.iter().position(|own| *own == name && !name.is_empty()) => {

@@ -105,7 +105,8 @@ impl Reader<'_, '_> {
         loop {
             let (start, word) = (self.text.at, self.text.peek_word());
             let saturating = word.strip_suffix(b"_sat").filter(|_| slot.kind == Kind::WaitCount);
-            let Some(&(name, mask)) = counters.iter().find(|(name, _)| name.as_bytes() == saturating.unwrap_or(word)) else {
+            let Some(&(name, mask)) = counters.iter().find(|(name, _)| name.as_bytes() == saturating.unwrap_or(word))
+            else {
                 let names: Vec<_> = counters.iter().map(|(name, _)| *name).collect();
                 return self.text.choice("a counter of this target", &names).map(|_| 0);
             };
@@ -119,7 +120,8 @@ impl Reader<'_, '_> {
                 return self.repeated(start);
             }
             given |= mask;
-            value = places(mask).fold(value & !mask, |value, (place, rank)| value | (count as u16 >> rank & 1) << place);
+            value =
+                places(mask).fold(value & !mask, |value, (place, rank)| value | (count as u16 >> rank & 1) << place);
             if !self.text.eat(b'&') && !self.text.eat(b',') && self.text.at_end() {
                 return Ok(value.into());
             }

@@ -19,7 +19,12 @@ struct Control {
     exists: fn(&Target) -> bool,
 }
 
-const fn control(name: &'static str, code: i64, arguments: RangeInclusive<i64>, exists: fn(&Target) -> bool) -> Control {
+const fn control(
+    name: &'static str,
+    code: i64,
+    arguments: RangeInclusive<i64>,
+    exists: fn(&Target) -> bool,
+) -> Control {
     Control { name, code, arguments: Some(arguments), exists }
 }
 
@@ -92,6 +97,10 @@ impl Reader<'_, '_> {
             (least, most) if least == most => least.to_string(),
             (least, most) => format!("{least} to {most}"),
         };
-        self.text.fail(start, "out-of-range", format!("`{}` takes {}", first.name, ranges.map(show).collect::<Vec<_>>().join(" or ")))
+        self.text.fail(
+            start,
+            "out-of-range",
+            format!("`{}` takes {}", first.name, ranges.map(show).collect::<Vec<_>>().join(" or ")),
+        )
     }
 }

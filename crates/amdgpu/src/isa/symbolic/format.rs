@@ -27,7 +27,8 @@ fn numbers(target: &Target) -> [&'static str; 8] {
 fn pairs(target: &Target) -> impl Iterator<Item = (usize, usize)> {
     let old = target.generation == 10;
     let all = (0..DATA.len()).flat_map(|data| (0..8).map(move |number| (data, number)));
-    let exists = move |&(data, number): &(usize, usize)| (if old { DATA[data].1 } else { DATA[data].2 }) >> number & 1 == 1;
+    let exists =
+        move |&(data, number): &(usize, usize)| (if old { DATA[data].1 } else { DATA[data].2 }) >> number & 1 == 1;
     [(0, 0)].into_iter().chain(all.filter(exists))
 }
 

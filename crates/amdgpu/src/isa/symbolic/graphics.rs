@@ -48,7 +48,9 @@ impl Reader<'_, '_> {
         if let Some([digits @ .., b'.', channel]) = word.strip_prefix(b"attr")
             && let (Ok(number), Some(channel)) = (lossy(digits).parse(), CHANNELS.iter().position(|own| own == channel))
         {
-            return Ok(self.text.check_range(start, "the attribute", number, 0, LAST_ATTRIBUTE)? | (channel as i64) << 6);
+            return Ok(
+                self.text.check_range(start, "the attribute", number, 0, LAST_ATTRIBUTE)? | (channel as i64) << 6
+            );
         }
         self.text.fail(start, "attribute", "expected an attribute and its channel, such as `attr0.x`")
     }

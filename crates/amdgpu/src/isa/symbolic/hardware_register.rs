@@ -78,7 +78,7 @@ impl Reader<'_, '_> {
             }
             self.text.expect(b')')?;
         } else if self.text.eat(b'{') {
-            while parts == [None; 3] || self.text.eat(b',') {
+            while if parts == [None; 3] { self.text.peek() != b'}' } else { self.text.eat(b',') } {
                 let start = self.text.at;
                 let index = self.text.choice("a field", &PARTS.map(|part| part.0))?;
                 self.text.expect(b':')?;

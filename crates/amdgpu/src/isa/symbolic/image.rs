@@ -50,6 +50,8 @@ impl Instruction {
         let position = count(Image::COORDINATES, coordinates) + count(Image::LEVEL, 1);
         let short_gradients = image.contains(Image::G16) || short && !target.has(Has::G16);
         let gradients = count(Image::GRADIENTS, 2 * if short_gradients { directions.div_ceil(2) } else { directions });
-        Some((image & Image::EXTRA_WORDS).bits() as u8 + gradients + if short { position.div_ceil(2) } else { position })
+        Some(
+            (image & Image::EXTRA_WORDS).bits() as u8 + gradients + if short { position.div_ceil(2) } else { position },
+        )
     }
 }

@@ -53,7 +53,8 @@ pub fn print_index_mode(value: i64, out: &mut Vec<u8>) {
     if value >> INDEX_MODES.len() != 0 {
         return super::constant::print_hex(value as u64, out);
     }
-    let modes: Vec<_> = INDEX_MODES.iter().zip(0..).filter(|(_, bit)| value >> bit & 1 == 1).map(|(name, _)| *name).collect();
+    let modes: Vec<_> =
+        INDEX_MODES.iter().zip(0..).filter(|(_, bit)| value >> bit & 1 == 1).map(|(name, _)| *name).collect();
     out.put(&format!("gpr_idx({})", modes.join(",")));
 }
 

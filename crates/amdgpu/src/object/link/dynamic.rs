@@ -67,7 +67,13 @@ fn gnu_hash_table(hashes: &[u32], bucket_count: u32, first: u32) -> Vec<u8> {
         chains.push(hash & !1 | u32::from(is_last));
     }
     let header = [bucket_count, first, filter.len() as u32, BLOOM_SHIFT];
-    [bytemuck::bytes_of(&header), bytemuck::cast_slice(&filter), bytemuck::cast_slice(&buckets), bytemuck::cast_slice(&chains)].concat()
+    [
+        bytemuck::bytes_of(&header),
+        bytemuck::cast_slice(&filter),
+        bytemuck::cast_slice(&buckets),
+        bytemuck::cast_slice(&chains),
+    ]
+    .concat()
 }
 
 /// The contents of `.dynamic`. The first `relative` relocations name no symbol.
@@ -91,5 +97,10 @@ pub fn directory(layout: &Layout, relative: u64) -> Vec<u8> {
         (elf::DT_FINI_ARRAYSZ, size(".fini_array")),
         (elf::DT_NULL, Some(0)),
     ];
-    entries.into_iter().filter_map(|(tag, value)| Some([tag.0 as u64, value?])).flatten().flat_map(u64::to_le_bytes).collect()
+    entries
+        .into_iter()
+        .filter_map(|(tag, value)| Some([tag.0 as u64, value?]))
+        .flatten()
+        .flat_map(u64::to_le_bytes)
+        .collect()
 }

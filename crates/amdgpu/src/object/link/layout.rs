@@ -45,8 +45,15 @@ pub struct Layout<'a> {
 
 impl<'a> Layout<'a> {
     /// Leaves room for `slots` entries of the global offset table, and for `relocations` for the loader.
-    pub fn new(object: &'a Object, exports: &Exports, slots: u64, relocations: u64, any_relative: bool) -> Result<Self, Diagnostic> {
-        let mut layout = Self { parts: Vec::new(), segments: Vec::new(), homes: Vec::new(), commons: FxHashMap::default() };
+    pub fn new(
+        object: &'a Object,
+        exports: &Exports,
+        slots: u64,
+        relocations: u64,
+        any_relative: bool,
+    ) -> Result<Self, Diagnostic> {
+        let mut layout =
+            Self { parts: Vec::new(), segments: Vec::new(), homes: Vec::new(), commons: FxHashMap::default() };
         let mut by_name = FxHashMap::default();
         for section in &object.sections {
             let dropped = section.is(elf::SHF_EXCLUDE.0) || *section.name == *b".note.GNU-stack";
@@ -54,14 +61,30 @@ impl<'a> Layout<'a> {
             layout.homes.push(home);
         }
         for (symbol, index) in object.symbols.iter().zip(0..).filter(|(symbol, _)| symbol.home == Home::Common) {
-            let space = Part { name: b".bss".into(), kind: NOBITS, flags: ALLOC | WRITE, align: symbol.value.max(1), zeros: symbol.size, ..Part::default() };
+            let space = Part {
+                name: b".bss".into(),
+                kind: NOBITS,
+                flags: ALLOC | WRITE,
+                align: symbol.value.max(1),
+                zeros: symbol.size,
+                ..Part::default()
+            };
             let home = layout.gather(space, &mut by_name)?;
             layout.commons.insert(index, home);
         }
         let own = layout.parts.len();
         let zeros = |count: u64| vec![0; count as usize];
         let tables = [
-            (Part::table(".dynsym", elf::SHT_DYNSYM, 8, ENTRY_BYTES, zeros(ENTRY_BYTES * (exports.symbols.len() as u64 + 1))), 0),
+            (
+                Part::table(
+                    ".dynsym",
+                    elf::SHT_DYNSYM,
+                    8,
+                    ENTRY_BYTES,
+                    zeros(ENTRY_BYTES * (exports.symbols.len() as u64 + 1)),
+                ),
+                0,
+            ),
             (Part::table(".gnu.hash", elf::SHT_GNU_HASH, 8, 0, exports.gnu_hash.clone()), 0),
             (Part::table(".hash", elf::SHT_HASH, 4, 4, exports.hash.clone()), 0),
             (Part::table(".dynstr", elf::SHT_STRTAB, 1, 0, exports.names.clone()), 0),
@@ -70,11 +93,22 @@ impl<'a> Layout<'a> {
             (Part::table(".got", elf::SHT_PROGBITS, 8, 0, zeros(8 * slots)), WRITE),
             (Part { zeros: 1, ..Part::table(".relro_padding", elf::SHT_NOBITS, 1, 0, Vec::new()) }, WRITE),
         ];
-        layout.parts.extend(tables.into_iter().filter(|(part, _)| part.size() > 0).map(|(part, write)| Part { flags: ALLOC | write, ..part }));
+        layout.parts.extend(
+            tables
+                .into_iter()
+                .filter(|(part, _)| part.size() > 0)
+                .map(|(part, write)| Part { flags: ALLOC | write, ..part }),
+        );
         layout.sort(own);
         let directory = dynamic::directory(&layout, any_relative.into());
         layout.named(".dynamic").into_iter().for_each(|part| layout.parts[part].data = directory.clone().into());
-        for (name, linked) in [(".dynsym", ".dynstr"), (".dynamic", ".dynstr"), (".gnu.hash", ".dynsym"), (".hash", ".dynsym"), (".rela.dyn", ".dynsym")] {
+        for (name, linked) in [
+            (".dynsym", ".dynstr"),
+            (".dynamic", ".dynstr"),
+            (".gnu.hash", ".dynsym"),
+            (".hash", ".dynsym"),
+            (".rela.dyn", ".dynsym"),
+        ] {
             if let (Some(part), Some(linked)) = (layout.named(name), layout.named(linked)) {
                 (layout.parts[part].link, layout.parts[part].info) = (linked as u32 + 1, (name == ".dynsym").into());
             }
@@ -84,8 +118,13 @@ impl<'a> Layout<'a> {
     }
 
     /// Appends `new` to the part that takes it in, and tells where it lies there.
-    fn gather(&mut self, mut new: Part<'a>, by_name: &mut FxHashMap<Vec<u8>, usize>) -> Result<(usize, u64), Diagnostic> {
-        let is_inside = |name: &&str| new.name.strip_prefix(name.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]));
+    fn gather(
+        &mut self,
+        mut new: Part<'a>,
+        by_name: &mut FxHashMap<Vec<u8>, usize>,
+    ) -> Result<(usize, u64), Diagnostic> {
+        let is_inside =
+            |name: &&str| new.name.strip_prefix(name.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]));
         if let Some(name) = GATHERING.into_iter().find(is_inside) {
             new.name = name.as_bytes().into();
         }
@@ -97,7 +136,8 @@ impl<'a> Layout<'a> {
         };
         let part = &mut self.parts[index];
         let offset = part.size().checked_next_multiple_of(new.align);
-        let end = offset.and_then(|offset| offset.checked_add(new.size())).filter(|&end| end <= limits::EXPANDED_BYTES / 4);
+        let end =
+            offset.and_then(|offset| offset.checked_add(new.size())).filter(|&end| end <= limits::EXPANDED_BYTES / 4);
         let (offset, end) = offset.zip(end).ok_or_else(too_large)?;
         (part.flags, part.align) = (part.flags | new.flags, part.align.max(new.align));
         part.entry_size *= u64::from(part.entry_size == new.entry_size);
@@ -160,16 +200,21 @@ impl<'a> Layout<'a> {
             };
             let (first, memory_size) = (start - distance, address - start);
             let file_size = offset.saturating_sub(first);
-            loads.push((class, Segment { kind: elf::PT_LOAD, flags, offset: first, address: start, file_size, memory_size, align }));
+            loads.push((
+                class,
+                Segment { kind: elf::PT_LOAD, flags, offset: first, address: start, file_size, memory_size, align },
+            ));
         }
         let covering = |kind, flags, part: &Part| {
             let Part { offset, address, align, .. } = *part;
             Segment { kind, flags, offset, address, file_size: part.size(), memory_size: part.size(), align }
         };
         let (read, write) = (elf::PF_R.0, elf::PF_R.0 | elf::PF_W.0);
-        let table = Part { offset: FILE_HEADER_BYTES, address: FILE_HEADER_BYTES, align: 8, zeros: headers, ..Part::default() };
+        let table =
+            Part { offset: FILE_HEADER_BYTES, address: FILE_HEADER_BYTES, align: 8, zeros: headers, ..Part::default() };
         let protected = loads.iter().filter(|(class, _)| *class == Class::ReadOnlyOnceLoaded);
-        let protected: Vec<_> = protected.map(|(_, load)| Segment { kind: elf::PT_GNU_RELRO, flags: read, align: 1, ..*load }).collect();
+        let protected: Vec<_> =
+            protected.map(|(_, load)| Segment { kind: elf::PT_GNU_RELRO, flags: read, align: 1, ..*load }).collect();
         let of_kind = |kind: u32| parts.iter().filter(move |part| part.kind == kind);
         self.segments.push(covering(elf::PT_PHDR, read, &table));
         self.segments.extend(loads.into_iter().map(|(_, load)| load));
@@ -195,7 +240,9 @@ impl<'a> Layout<'a> {
         match symbol.home {
             Home::Absolute => Some((None, symbol.value)),
             Home::Common => self.commons.get(&index).map(|&(part, offset)| (Some(part), offset)),
-            Home::Section(section) => self.homes[section as usize].map(|(part, offset)| (Some(part), offset.wrapping_add(symbol.value))),
+            Home::Section(section) => {
+                self.homes[section as usize].map(|(part, offset)| (Some(part), offset.wrapping_add(symbol.value)))
+            }
             Home::Undefined | Home::Lds => None,
         }
     }

@@ -61,7 +61,8 @@ impl Object<'_> {
             return Err(Diagnostic::error("already-linked", "this code object is linked already").into());
         }
         let (mut slots, mut table, mut count) = (FxHashMap::default(), Vec::new(), 0);
-        let moves = |symbol: &Symbol| is_replaceable(symbol) || !matches!(symbol.home, Home::Absolute | Home::Undefined);
+        let moves =
+            |symbol: &Symbol| is_replaceable(symbol) || !matches!(symbol.home, Home::Absolute | Home::Undefined);
         for section in self.sections.iter().filter(|section| section.is(ALLOC)) {
             for (kind, symbol) in section.relocations.iter().filter_map(|it| Some((it.kind, it.symbol?))) {
                 let is_new = uses_table(kind) && !slots.contains_key(&symbol);
@@ -72,12 +73,15 @@ impl Object<'_> {
                 count += u64::from((is_new || kind == ABS64) && moves(&self.symbols[symbol as usize]));
             }
         }
-        let relative = |symbol: &u32| !is_replaceable(&self.symbols[*symbol as usize]) && moves(&self.symbols[*symbol as usize]);
+        let relative =
+            |symbol: &u32| !is_replaceable(&self.symbols[*symbol as usize]) && moves(&self.symbols[*symbol as usize]);
         let data = self.sections.iter().filter(|section| section.is(ALLOC)).flat_map(|section| &section.relocations);
-        let any_relative = table.iter().any(relative) || data.filter(|it| it.kind == ABS64).any(|it| it.symbol.iter().any(relative));
+        let any_relative =
+            table.iter().any(relative) || data.filter(|it| it.kind == ABS64).any(|it| it.symbol.iter().any(relative));
         let exports = Exports::new(self);
         let layout = Layout::new(self, &exports, table.len() as u64, count, any_relative)?;
-        let mut linker = Linker { object: self, layout, exports, slots, pending: Vec::new(), report: Report::default() };
+        let mut linker =
+            Linker { object: self, layout, exports, slots, pending: Vec::new(), report: Report::default() };
         for (slot, &symbol) in (0..).step_by(8).zip(&table) {
             let part = linker.layout.named(".got").unwrap_or_default();
             linker.absolute(part, slot, Some(symbol), 0);
@@ -105,7 +109,9 @@ impl<'a> Linker<'a> {
         let value = index.map_or(0, |index| self.address(index)).wrapping_add_signed(addend);
         match index.map(|index| &self.object.symbols[index as usize]) {
             Some(symbol) if is_replaceable(symbol) => self.pending.push((place, index, addend)),
-            Some(Symbol { home: Home::Section(_) | Home::Common | Home::Lds, .. }) => self.pending.push((place, None, value as i64)),
+            Some(Symbol { home: Home::Section(_) | Home::Common | Home::Lds, .. }) => {
+                self.pending.push((place, None, value as i64))
+            }
             _ => self.store(part, offset, value, 8),
         }
     }
@@ -119,27 +125,42 @@ impl<'a> Linker<'a> {
         let relative = !matches!(kind, relocation::ABS32 | relocation::ABS32_LO | relocation::ABS32_HI | ABS64);
         let objection = symbol.filter(|_| section.is(ALLOC) && size > 0).and_then(|symbol| match symbol.home {
             Home::Lds => Some(("lies in the local data share", "give it a fixed offset there, with `.set`")),
-            Home::Undefined if !is_replaceable(symbol) && symbol.binding != WEAK => Some(("is not defined", "define it")),
+            Home::Undefined if !is_replaceable(symbol) && symbol.binding != WEAK => {
+                Some(("is not defined", "define it"))
+            }
             _ if uses_table(kind) || kind == ABS64 && section.is(WRITE) => None,
             Home::Undefined => Some(("is not defined", "define it, or reach it through `@gotpcrel32@lo` and `@hi`")),
-            _ if is_replaceable(symbol) => Some(("may be replaced when it is loaded", "make it `.protected` or `.hidden`")),
+            _ if is_replaceable(symbol) => {
+                Some(("may be replaced when it is loaded", "make it `.protected` or `.hidden`"))
+            }
             Home::Absolute if !relative => None,
             _ if relative && symbol.home != Home::Absolute => None,
-            _ => Some(("has no fixed distance or address", "use `@rel32@lo` and `@hi`, or a `.quad` in a writable section")),
+            _ => Some((
+                "has no fixed distance or address",
+                "use `@rel32@lo` and `@hi`, or a `.quad` in a writable section",
+            )),
         });
         if let (Some((problem, help)), Some(symbol)) = (objection, symbol) {
             let own = match symbol.home {
                 Home::Section(own) if symbol.kind == SECTION => &self.object.sections[own as usize].name,
                 _ => self.object.name(symbol),
             };
-            let error = Diagnostic::error("cannot-link", format!("`{}` {problem}, so `R_AMDGPU_{name}` cannot be resolved", lossy(own)));
+            let error = Diagnostic::error(
+                "cannot-link",
+                format!("`{}` {problem}, so `R_AMDGPU_{name}` cannot be resolved", lossy(own)),
+            );
             let context = format!("section `{}` at {:#x}", lossy(&section.name), relocation.offset);
             return self.report.push(error.in_binary(None, context).with_help(help));
         } else if kind == ABS64 && section.is(ALLOC) {
             return self.absolute(part, offset, relocation.symbol, addend);
         }
         let target = match relocation.symbol {
-            Some(symbol) if uses_table(kind) && let Some(slot) = self.slots.get(&symbol) => self.layout.address(self.layout.named(".got")) + slot,
+            Some(symbol)
+                if uses_table(kind)
+                    && let Some(slot) = self.slots.get(&symbol) =>
+            {
+                self.layout.address(self.layout.named(".got")) + slot
+            }
             symbol => symbol.map_or(0, |symbol| self.address(symbol)),
         };
         let value = target.wrapping_add_signed(addend).wrapping_sub(if relative { place } else { 0 });
@@ -150,7 +171,8 @@ impl<'a> Linker<'a> {
         };
         if kind == REL16 && i16::try_from(value as i64).is_err() {
             let context = format!("section `{}` at {:#x}", lossy(&section.name), relocation.offset);
-            self.report.push(Diagnostic::error("cannot-link", "a branch does not reach its target").in_binary(None, context));
+            self.report
+                .push(Diagnostic::error("cannot-link", "a branch does not reach its target").in_binary(None, context));
         }
         self.store(part, offset, value, size);
     }
@@ -189,7 +211,8 @@ impl<'a> Linker<'a> {
         for binding in [LOCAL, GLOBAL] {
             first_global = symbols.len() as u64 / ENTRY_BYTES;
             for (symbol, index) in self.object.symbols.iter().zip(0..) {
-                let dropped = symbol.kind == SECTION || matches!(symbol.home, Home::Section(_)) && self.layout.resolve(index, symbol).is_none();
+                let dropped = symbol.kind == SECTION
+                    || matches!(symbol.home, Home::Section(_)) && self.layout.resolve(index, symbol).is_none();
                 if !dropped && is_exported(symbol) == (binding == GLOBAL) {
                     self.push_symbol(&mut symbols, index, symbol.name);
                 }
@@ -198,7 +221,10 @@ impl<'a> Linker<'a> {
         let Layout { mut parts, segments, .. } = self.layout;
         let symbols = Part::table(".symtab", elf::SHT_SYMTAB, 8, ENTRY_BYTES, symbols);
         parts.push(Part { link: parts.len() as u32 + 2, info: first_global as u32, ..symbols });
-        parts.push(Part { data: (*self.object.names).into(), ..Part::table(".strtab", elf::SHT_STRTAB, 1, 0, Vec::new()) });
+        parts.push(Part {
+            data: (*self.object.names).into(),
+            ..Part::table(".strtab", elf::SHT_STRTAB, 1, 0, Vec::new())
+        });
         Ok(Linked { object: self.object, segments, parts })
     }
 }

@@ -1,0 +1,153 @@
+//! `irloom llvm-mc`: that tool's flags and output, for the target `amdgcn`.
+
+use super::includes::Folders;
+use crate::messages::Messages;
+use crate::output::{self, Content, Output};
+use crate::{Exit, source};
+use clap::{Parser, ValueEnum};
+use irloom::amdgpu::{self, Dialect, Options, Target, Triple};
+use irloom::{Report, Severity};
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum FileType {
+    Asm,
+    Obj,
+    Null,
+}
+
+/// Assembles and disassembles AMDGPU code as llvm-mc does. Flags may have one dash or two
+#[derive(Parser)]
+#[command(name = "llvm-mc", version, no_binary_name = true, args_override_self = true)]
+struct Flags {
+    /// The input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+    /// The output
+    #[arg(short, long = "o", default_value = "-", allow_hyphen_values = true)]
+    output: PathBuf,
+    /// The triple
+    #[arg(long, visible_alias = "arch", default_value = "amdgcn", value_parser = |text: &str| Triple::new(text).map_err(super::explain))]
+    triple: Triple,
+    /// The processor
+    #[arg(long, default_value = "generic", value_parser = |text: &str| super::processor(if text.is_empty() { "generic" } else { text }))]
+    mcpu: String,
+    /// Features to turn on or off
+    #[arg(long, allow_hyphen_values = true, value_delimiter = ',')]
+    mattr: Vec<String>,
+    /// What to write
+    #[arg(long, value_enum, default_value = "asm")]
+    filetype: FileType,
+    /// List each instruction's bytes
+    #[arg(long)]
+    show_encoding: bool,
+    /// Read bytes given as numbers, and list their instructions
+    #[arg(long, overrides_with = "assemble")]
+    disassemble: bool,
+    /// Read assembly, which is the default
+    #[arg(long)]
+    assemble: bool,
+    /// A folder to search for included files
+    #[arg(short = 'I', long = "I")]
+    include: Vec<PathBuf>,
+    /// Set a symbol, as NAME=VALUE
+    #[arg(long, value_parser = super::definition)]
+    defsym: Vec<(String, i64)>,
+    /// The code object version, if the source names none
+    #[arg(long, value_parser = clap::value_parser!(u8).range(4..=6))]
+    amdhsa_code_object_version: Option<u8>,
+    /// The version of the line tables and call frames
+    #[arg(long, value_parser = clap::value_parser!(u8).range(2..=5))]
+    dwarf_version: Option<u8>,
+    /// Treat warnings as errors
+    #[arg(long)]
+    fatal_warnings: bool,
+    /// Show no warnings
+    #[arg(long)]
+    no_warn: bool,
+}
+
+/// LLVM's tools take a long flag after one dash too.
+fn with_two_dashes(words: &[OsString]) -> Vec<OsString> {
+    let mut is_value = false;
+    let convert = |word: &OsString| {
+        let is_long = word
+            .to_str()
+            .and_then(|word| word.strip_prefix('-'))
+            .is_some_and(|name| name.len() > 1 && !name.starts_with(['-', 'I']) && !std::mem::take(&mut is_value));
+        is_value = ["-mattr", "--mattr", "-o"].iter().any(|flag| word == flag);
+        if is_long { [OsString::from("-"), word.clone()].into_iter().collect() } else { word.clone() }
+    };
+    words.iter().map(convert).collect()
+}
+
+pub fn llvm_mc(words: &[OsString]) -> Exit {
+    let flags = match Flags::try_parse_from(with_two_dashes(words)) {
+        Ok(flags) => flags,
+        Err(error) => return crate::usage(&error),
+    };
+    let (input, mut report) = match source::open(&flags.file) {
+        Ok(input) => (input, Report::default()),
+        Err(report) => return Messages::LLVM.show(&source::name(&flags.file), &[], &report),
+    };
+    let written = flags.run(&input, &mut report);
+    report.diagnostics.extend(written.err().and_then(|error| output::failure(&flags.output, &error)));
+    Messages::LLVM.show(&source::name(&flags.file), &input, &report)
+}
+
+impl Flags {
+    /// The target, and the features that exist. An unknown one is only warned of.
+    fn target(&self, report: &mut Report) -> (Option<Target>, String) {
+        let (mut target, mut known) = (Target::new(&self.mcpu).ok(), Vec::new());
+        for feature in &self.mattr {
+            match target.clone().map(|target| target.with_features(feature)).transpose() {
+                Ok(changed) => {
+                    target = changed;
+                    known.push(feature.as_str());
+                }
+                Err(error) => report.push(irloom::Diagnostic { severity: Severity::Warning, ..error }),
+            }
+        }
+        (target, known.join(","))
+    }
+
+    fn run(&self, input: &[u8], report: &mut Report) -> io::Result<()> {
+        let (target, features) = self.target(report);
+        let options = Options {
+            processor: Some(&self.mcpu),
+            features: &features,
+            triple: Some(self.triple.clone()),
+            version: self.amdhsa_code_object_version,
+            dwarf_version: self.dwarf_version,
+            dialect: Dialect::Llvm,
+            symbols: &self.defsym,
+            includes: Some(&Folders::new(&self.file, &self.include)),
+        };
+        let (object, (listing, found)) = match target {
+            Some(target) if self.disassemble => (None, amdgpu::list_bytes(input, &target, self.show_encoding)),
+            _ if self.filetype == FileType::Asm => (None, amdgpu::list(input, &options, self.show_encoding)),
+            _ => {
+                let (object, found) = amdgpu::assemble(input, &options);
+                (object.filter(|_| self.filetype == FileType::Obj), (Vec::new(), found))
+            }
+        };
+        report.diagnostics.extend(found.diagnostics);
+        report.files = found.files;
+        report.diagnostics.retain(|finding| !self.no_warn || finding.severity != Severity::Warning);
+        let warnings = report
+            .diagnostics
+            .iter_mut()
+            .filter(|finding| self.fatal_warnings && finding.severity == Severity::Warning);
+        warnings.for_each(|warning| warning.severity = Severity::Error);
+        // A listing on standard output goes on after an error, but no file is written.
+        if report.has_errors() && (object.is_some() || !source::is_standard(&self.output)) {
+            return Ok(());
+        }
+        let mut output = Output::create(&self.output, if object.is_some() { Content::Binary } else { Content::Text })?;
+        object.map_or(Ok(()), |object| object.write(&mut output))?;
+        output.write_all(&listing)?;
+        output.commit()
+    }
+}

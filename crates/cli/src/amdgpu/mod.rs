@@ -1,0 +1,231 @@
+//! The commands for the `amdgpu` family.
+
+mod facts;
+mod includes;
+mod llvm_mc;
+
+pub use llvm_mc::llvm_mc;
+
+use crate::family::{Commands, Job, NoOptions, Out};
+use includes::Folders;
+use irloom::amdgpu::{self, Object, Options, Target, Triple, bundle};
+use irloom::base::Place;
+use irloom::{Diagnostic, Format, Report};
+use serde_json::{Value, json};
+use std::io;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "AMDGPU")]
+pub struct Amdgpu {
+    /// The processor or target id, such as gfx1100 or gfx90a:xnack+; in a bundle, only its code objects
+    #[arg(long, value_name = "NAME", value_parser = processor)]
+    mcpu: Option<String>,
+    /// Features to turn on or off, such as +wavefrontsize64,-xnack
+    #[arg(long, value_name = "LIST", allow_hyphen_values = true, value_parser = features)]
+    mattr: Vec<String>,
+    /// The triple [default: the source's own, or amdgcn-amd-amdhsa]
+    #[arg(long, value_parser = |text: &str| Triple::new(text).map_err(explain))]
+    triple: Option<Triple>,
+    /// A folder to search for included files
+    #[arg(short = 'I', value_name = "FOLDER")]
+    include: Vec<PathBuf>,
+    /// Set a symbol before the first line
+    #[arg(long, value_name = "NAME=VALUE", value_parser = definition)]
+    defsym: Vec<(String, i64)>,
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "AMDGPU")]
+pub struct AsOptions {
+    /// Write a loadable code object (.hsaco)
+    #[arg(long)]
+    link: bool,
+}
+
+fn explain(error: Diagnostic) -> String {
+    [vec![error.message], error.help].concat().join("; ")
+}
+
+fn processor(text: &str) -> Result<String, String> {
+    Target::new(text).map(|_| text.into()).map_err(explain)
+}
+
+fn features(text: &str) -> Result<String, String> {
+    Target::new("generic").and_then(|target| target.with_features(text)).map(|_| text.into()).map_err(explain)
+}
+
+fn definition(text: &str) -> Result<(String, i64), String> {
+    let (name, value) = text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("expected NAME=VALUE")?;
+    Ok((name.into(), amdgpu::evaluate(value).map_err(explain)?))
+}
+
+impl Amdgpu {
+    /// The wave size that `--mattr` asks for.
+    fn wave_size(&self, target: &Target) -> Option<u32> {
+        let features = Some(self.mattr.join(",")).filter(|features| features.contains("wavefrontsize"))?;
+        target.clone().with_features(&features).ok().map(|target| target.wave_size())
+    }
+
+    /// The object that source gives, or that a binary file is.
+    fn object<'a>(&self, job: &Job<'a>, report: &mut Report) -> Option<Object<'a>> {
+        if !job.format.is_text() {
+            return Object::read(job.bytes).map_err(|error| report.push(error)).ok();
+        }
+        let options = Options {
+            processor: self.mcpu.as_deref(),
+            features: &self.mattr.join(","),
+            triple: self.triple.clone(),
+            dialect: if job.strict { amdgpu::Dialect::Llvm } else { amdgpu::Dialect::Exact },
+            symbols: &self.defsym,
+            includes: Some(&Folders::new(job.path, &self.include)),
+            ..Options::default()
+        };
+        let object;
+        (object, *report) = amdgpu::assemble(job.bytes, &options);
+        object
+    }
+
+    /// The members of a bundle that `--member` and `--mcpu` select.
+    fn members<'a>(&self, job: &Job<'a>) -> Result<Vec<bundle::Member<'a>>, Diagnostic> {
+        let mut members = bundle::members(job.bytes)?;
+        let mut ids: Vec<_> = members.iter().map(|member| member.id.clone()).collect();
+        let is_for = |id: &str, target: &str| {
+            id.split_once(&format!("-{target}")).is_some_and(|(_, rest)| rest.is_empty() || rest.starts_with(':'))
+        };
+        members.retain(|member| {
+            job.member.is_none_or(|name| name == member.id || name == member_name(member))
+                && self.mcpu.as_ref().is_none_or(|target| is_for(&member.id, target))
+        });
+        if members.is_empty() {
+            ids.sort();
+            ids.dedup();
+            let error = Diagnostic::error("no-such-member", "this file has no such code object");
+            return Err(if ids.is_empty() {
+                error
+            } else {
+                error.with_help(format!("its members are {}", ids.join(", ")))
+            });
+        }
+        Ok(members)
+    }
+
+    /// Calls `visit` for the object of the input, or for each that a bundle has, with its name there.
+    fn each_object(&self, job: &Job, report: &mut Report, mut visit: impl FnMut(Option<&str>, &Object, &mut Report)) {
+        if !matches!(job.format, Format::Container(_)) {
+            if let Some(object) = self.object(job, report) {
+                visit(None, &object, report);
+                job.discard(object);
+            }
+            return;
+        }
+        for member in self.members(job).map_err(|error| report.push(error)).unwrap_or_default() {
+            let (name, mut own) = (member_name(&member), Report::default());
+            match Object::read(&member.bytes) {
+                _ if member.bytes.starts_with(b"BC") => {
+                    own.push(Diagnostic::new(
+                        irloom::Severity::Note,
+                        "bitcode-member",
+                        "this is bitcode, not yet a code object",
+                    ));
+                }
+                Ok(object) => visit(Some(&name), &object, &mut own),
+                Err(error) => own.push(error),
+            }
+            report.diagnostics.extend(own.diagnostics.into_iter().map(|finding| match &finding.place {
+                Place::Binary { context, .. } => finding.clone().in_binary(None, format!("`{name}`: {context}")),
+                _ => finding.in_binary(None, format!("`{name}`")),
+            }));
+        }
+    }
+}
+
+/// A host file has many bundles with the same ids, so a member's name starts with its bundle's number.
+fn member_name(member: &bundle::Member) -> String {
+    format!("{}/{}", member.bundle, member.id)
+}
+
+impl Commands for Amdgpu {
+    type AsOptions = AsOptions;
+    type DisOptions = NoOptions;
+
+    fn extension(options: &AsOptions) -> &'static str {
+        if options.link { "hsaco" } else { "o" }
+    }
+
+    fn check(&self, job: &Job, report: &mut Report) {
+        self.each_object(job, report, |_, object, report| {
+            if !job.format.is_text() {
+                report.diagnostics.extend(amdgpu::check(object, self.wave_size(&object.target)).diagnostics);
+            }
+        });
+    }
+
+    fn assemble(&self, options: &AsOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
+        let member;
+        let job = match job.format {
+            Format::Container(family) => match self.members(job) {
+                Ok(mut members) if members.len() == 1 => {
+                    member = members.remove(0);
+                    &Job { bytes: &member.bytes, format: Format::Binary(family), ..*job }
+                }
+                other => {
+                    let several = Diagnostic::error("several-members", "this file has several code objects");
+                    report.push(
+                        other.err().unwrap_or(several.with_help("choose one with --member; `irloom info` lists them")),
+                    );
+                    return Ok(());
+                }
+            },
+            _ => job,
+        };
+        let Some(object) = self.object(job, report) else { return Ok(()) };
+        if !job.format.is_text() {
+            report.diagnostics.extend(amdgpu::check(&object, self.wave_size(&object.target)).diagnostics);
+        }
+        match (object.linked, options.link) {
+            _ if report.has_errors() => {}
+            (true, _) => out.write_all(job.bytes)?,
+            (false, false) => object.write(out)?,
+            (false, true) => match object.link() {
+                Ok(linked) => linked.write(out)?,
+                Err(refusal) => report.diagnostics.extend(refusal.diagnostics),
+            },
+        }
+        job.discard(object);
+        Ok(())
+    }
+
+    fn disassemble(&self, _: &NoOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
+        let mut written = Ok(());
+        self.each_object(job, report, |name, object, _| {
+            let heading = name.map_or(String::new(), |name| format!("; ==== {} ====\n", name.escape_default()));
+            let own_size = (job.format.is_text() && object.target.wave_size() == 64).then_some(64);
+            let wave_size = self.wave_size(&object.target).or(own_size);
+            if written.is_ok() {
+                written = out.write_all(heading.as_bytes()).and_then(|()| amdgpu::disassemble(object, wave_size, out));
+            }
+        });
+        written
+    }
+
+    fn info(&self, job: &Job, report: &mut Report) -> Value {
+        let (mut single, mut members) = (Value::Null, Vec::new());
+        self.each_object(job, report, |name, object, _| match name {
+            Some(name) => members.push(facts::of(object, ("member", name))),
+            None => {
+                single = facts::of(
+                    object,
+                    ("format", if job.format.is_text() { "AMDGPU assembly" } else { "AMDGPU code object" }),
+                )
+            }
+        });
+        if members.is_empty() {
+            single
+        } else {
+            json!({"format": "offload bundle", "bytes": job.bytes.len(), "members": members})
+        }
+    }
+}
