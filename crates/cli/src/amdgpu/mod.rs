@@ -1,5 +1,7 @@
 //! The commands for the `amdgpu` family.
 
+#![allow(clippy::result_large_err, reason = "no hot path returns a `Diagnostic`")]
+
 mod facts;
 mod includes;
 mod llvm_mc;
