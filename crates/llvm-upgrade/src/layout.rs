@@ -56,7 +56,6 @@ pub fn data_layout(layout: &DataLayout, triple: &Triple) -> Option<DataLayout> {
             parts.ensure("Fn32", "Fn32");
             parts.add_mixed_pointers();
         }
-        Arch::SystemZ if !text.is_empty() && !text.contains("-S64") => parts.insert(1, "S64"),
         Arch::Sparc | Arch::Mips64 | Arch::PowerPc64 | Arch::Wasm
             if lacks_wide_integers && !(arch == Arch::Mips64 && text.contains("m:m")) =>
         {

@@ -27,13 +27,20 @@ pub use strip::strip_debug_info;
 use irloom_base::Diagnostic;
 use irloom_llvm_ir::Module;
 
+/// What the reader knows of a module, beyond what is in it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Reading {
+    /// Leave what LLVM 22 refuses in text as it is, for the verifier to report.
+    pub is_strict_text: bool,
+    /// How many of the last globals the reader has declared itself, for calls of undeclared intrinsics.
+    pub implicit_declarations: usize,
+}
+
 /// Brings a module that has been read up to LLVM 22. The errors are about old intrinsics that are misused.
-///
-/// With `strict`, what LLVM 22 refuses in text is left as it is, for the verifier to report.
-pub fn module(module: &mut Module, strict: bool) -> Vec<Diagnostic> {
-    let node_count = module.metadata.count();
-    module_flags::upgrade(module);
-    let diagnostics = intrinsics::upgrade(module);
+pub fn module(module: &mut Module, reading: Reading) -> Vec<Diagnostic> {
+    let (node_count, strict) = (module.metadata.count(), reading.is_strict_text);
+    module_flags::upgrade(module, strict);
+    let diagnostics = intrinsics::upgrade(module, reading.implicit_declarations);
     annotations::upgrade(module);
     attributes::upgrade(module);
     metadata::upgrade(module);

@@ -69,7 +69,7 @@ pub fn add(module: &mut Module, behaviour: u64, key: &str, value: Md) {
     store(module, Flag { position: usize::MAX, behaviour, key: module.strings.intern(key), value });
 }
 
-pub fn upgrade(module: &mut Module) {
+pub fn upgrade(module: &mut Module, strict: bool) {
     let mut swift_versions = 0;
     for flag in flags(module).collect::<Vec<_>>() {
         let (strings, value) = (&module.strings, number_in(module, flag.value));
@@ -108,6 +108,7 @@ pub fn upgrade(module: &mut Module) {
         }
     }
     if let Some(options) = find(module, "Linker Options").and_then(|flag| module.metadata.node(flag.value))
+        && !strict
         && module.metadata.find_named("llvm.linker.options", &module.strings).is_none()
     {
         list_mut(module, "llvm.linker.options").nodes = options.operands().filter_map(Md::as_node).collect();

@@ -106,8 +106,8 @@ impl<'a> Folder<'a> {
                 let joined = self.joined_cast(inner.opcode, opcode, self.type_of(source), to)?;
                 Some(self.expr(to, Expr::new(joined, &[source])))
             }
-            ConstantKind::Splat(_) | ConstantKind::Aggregate(_)
-                if types.vector_shape(from) == types.vector_shape(to) =>
+            ConstantKind::Splat(_) | ConstantKind::Aggregate(_) | ConstantKind::Zero
+                if types.is_vector(from) && types.vector_shape(from) == types.vector_shape(to) =>
             {
                 let cast = |index| Some(self.expr(types.scalar(to), Expr::new(opcode, &[self.element(value, index)?])));
                 self.each_element(to, &[value], cast)

@@ -480,7 +480,7 @@ schemas! {
         Annotations: (Node)[15],
         Specification: (Node)[16],
         EnumKind: (Named(&dwarf::ENUM_KIND)).or(ABSENT),
-        BitStride: (Bound)[17],
+        BitStride: (Node)[17],
     }
     SubroutineType {
         Flags: (FLAGS),

@@ -108,6 +108,8 @@ impl Parser<'_> {
             "its vectors differ in length"
         } else if indices().len() > 0 && self.layouts().of(expr.element_type).is_none() {
             "the type that it indexes has no size"
+        } else if self.layouts().of(expr.element_type).is_some_and(|layout| layout.is_scalable) {
+            "a constant cannot index a scalable type"
         } else if typing::indexed_type(
             self.module,
             expr.element_type,

@@ -192,9 +192,10 @@ fn hexadecimal_float(format: Option<u8>, digits: &[u8]) -> Option<Literal> {
             let (high, low) = digits.split_at(digits.len().min(4));
             Literal::Bits(TypeId::X86_FP80, value(high)?, value(low)?)
         }
-        // These two have their low half first.
+        // These two have their low half first. LLVM reads no further than 32 digits.
         Some(letter) => {
             let (low, high) = halves(16);
+            let high = &high[..high.len().min(16)];
             Literal::Bits(if letter == b'L' { TypeId::FP128 } else { TypeId::PPC_FP128 }, value(high)?, value(low)?)
         }
     })

@@ -158,6 +158,7 @@ impl Printer<'_> {
         match (spec.form, operand.kind()) {
             (Form::Text | Form::OptionalText, MdKind::String(text)) => self.quoted(text),
             (Form::Text | Form::OptionalText, MdKind::Null) => self.put("\"\""),
+            (Form::Bound, _) if node.kind == NodeKind::SubrangeType => self.metadata(operand),
             (Form::Integer, MdKind::Null) => self.put("0"),
             (Form::ExpressionBound, MdKind::Node(bound)) => {
                 match module.metadata.get(bound).elements().collect::<Vec<_>>()[..] {

@@ -4,7 +4,7 @@ use super::rewrite::{Outcome, Rewrite};
 use super::{Declared, Rule};
 use irloom_llvm_ir::metadata::Draft;
 use irloom_llvm_ir::metadata::dwarf::{self, op};
-use irloom_llvm_ir::{NodeKind, RecordKind, TypeId, Value};
+use irloom_llvm_ir::{MdKind, NodeKind, RecordKind, TypeId, Value};
 
 pub fn rule(old: &Declared<'_>) -> Option<Rule> {
     ["dbg.value", "dbg.declare", "dbg.assign", "dbg.label", "dbg.addr"]
@@ -25,13 +25,28 @@ fn to_record(r: &mut Rewrite<'_>) -> Option<Outcome> {
         operands.remove(1);
     }
     // Until LLVM 3.6 there was no expression.
-    if operands.len() == 2 && kind != RecordKind::Label {
+    let callee = r.body().operands_mut(call)[0];
+    if operands.len() == 2
+        && r.module.global_at(callee).is_some_and(|callee| r.module[callee].value_type == r.signature.ty)
+    {
         operands.push(r.module.metadata.push(&Draft::expression([])).into());
     }
     if operands.len() + 1 != kind.operand_count()
         || operands.iter().any(|&operand| r.type_of(operand) != TypeId::METADATA)
     {
         return None;
+    }
+    // As an operand of a call, a tuple of one constant stands for that, and one of `null` for an empty one.
+    if let Some(tuple) = operands[0]
+        .as_node()
+        .map(|id| r.module.metadata.get(id))
+        .filter(|node| node.kind == NodeKind::Tuple && node.operands().len() == 1)
+    {
+        match tuple.operand_at(0).kind() {
+            MdKind::Null => operands[0] = r.module.metadata.push(&Draft::tuple([])).into(),
+            MdKind::Constant(constant) => operands[0] = r.body().wrap(constant.into()),
+            _ => {}
+        }
     }
     if r.name == "dbg.addr" {
         operands[2] = dereferenced(r, operands[2])?;
@@ -46,7 +61,9 @@ fn to_record(r: &mut Rewrite<'_>) -> Option<Outcome> {
 /// The expression with a dereference after its computation.
 fn dereferenced(r: &mut Rewrite<'_>, expression: Value) -> Option<Value> {
     let node = Some(r.module.metadata.get(expression.as_node()?)).filter(|node| node.kind == NodeKind::Expression)?;
-    let mut elements: Vec<u64> = node.elements().collect();
+    let old: Vec<u64> = node.elements().collect();
+    let useful = dwarf::operations(&old).filter(|&operation| operation != (op::PLUS_UCONST, &[0][..]));
+    let mut elements: Vec<u64> = useful.flat_map(|(operation, arguments)| [&[operation], arguments].concat()).collect();
     let computation = dwarf::operations(&elements)
         .take_while(|&(operation, _)| !matches!(operation, op::STACK_VALUE | op::LLVM_FRAGMENT));
     elements.insert(computation.map(|(_, arguments)| 1 + arguments.len()).sum(), op::DEREF);

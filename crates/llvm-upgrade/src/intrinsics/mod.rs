@@ -10,7 +10,7 @@ mod sites;
 
 use irloom_base::Diagnostic;
 use irloom_llvm_ir::intrinsics::{Intrinsic, PREFIX};
-use irloom_llvm_ir::{ConstantKind, GlobalId, Module, Type, TypeId, Value};
+use irloom_llvm_ir::{ConstantKind, EntityRef, GlobalId, Module, Type, TypeId, Value};
 use rewrite::{Outcome, Rewrite};
 use rustc_hash::FxHashSet;
 use sites::Sites;
@@ -93,7 +93,8 @@ fn declare(module: &mut Module, name: &str, ty: TypeId) -> Option<GlobalId> {
     intrinsic.declare(module, &intrinsic.overloads(module, ty).ok()?)
 }
 
-pub fn upgrade(module: &mut Module) -> Vec<Diagnostic> {
+pub fn upgrade(module: &mut Module, implicit_declarations: usize) -> Vec<Diagnostic> {
+    let first_implicit = module.globals().len() - implicit_declarations;
     let mut work = Vec::new();
     let candidates = module.globals().filter(|&(id, global)| {
         global.function().is_some() && global.is_declaration() && module.name(id).starts_with(PREFIX.as_bytes())
@@ -106,6 +107,10 @@ pub fn upgrade(module: &mut Module) -> Vec<Diagnostic> {
     if work.is_empty() {
         return Vec::new();
     }
+
+    // What replaces an implicit declaration is made first, and takes its place.
+    work.sort_by_key(|&(id, _)| id.index() < first_implicit);
+    let mut places: Vec<usize> = (0..module.globals().len()).collect();
 
     // The old names step aside, as the new declarations may need them.
     let names: Vec<_> = work.iter().map(|&(id, _)| module[id].name()).collect();
@@ -137,10 +142,12 @@ pub fn upgrade(module: &mut Module) -> Vec<Diagnostic> {
             }
             _ => false,
         };
+        places.resize(module.globals().len(), if old.index() < first_implicit { usize::MAX } else { old.index() });
         if is_gone { _ = removed.insert(old) } else { module.rename_global(old, name) }
     }
     sites.finish(module);
-    let kept: Vec<_> = module.globals().map(|(id, _)| id).filter(|id| !removed.contains(id)).collect();
+    let mut kept: Vec<_> = module.globals().map(|(id, _)| id).filter(|id| !removed.contains(id)).collect();
+    kept.sort_by_key(|id| places[id.index()]);
     module.reorder_globals(kept);
     // Whatever else held the old address, such as metadata, now names the new function.
     for (old, new) in forwarded {

@@ -4,7 +4,7 @@ use super::Rule;
 use super::rewrite::{Outcome, Rewrite};
 use crate::module_flags;
 use irloom_llvm_ir::intrinsics::Intrinsic;
-use irloom_llvm_ir::{AttrList, GlobalId, Module};
+use irloom_llvm_ir::{AttrList, ConstId, Constant, ConstantKind, GlobalId, InlineAsm, Module};
 
 /// Only a module that was compiled with reference counting has this, and only an old one has it as a named list.
 const MARKER: &str = "clang.arc.retainAutoreleasedReturnValueMarker";
@@ -16,6 +16,7 @@ fn intrinsic_for(name: &str) -> Option<Intrinsic> {
 }
 
 pub fn rules(module: &mut Module) -> Vec<(GlobalId, Rule)> {
+    mend_inline_markers(module);
     let mut functions: Vec<_> = module.find_global("clang.arc.use").into_iter().collect();
     if move_marker(module).is_some() {
         functions.extend(module.globals().map(|(id, _)| id).filter(|&id| module.name(id).starts_with(b"objc_")));
@@ -28,6 +29,21 @@ pub fn rules(module: &mut Module) -> Vec<(GlobalId, Rule)> {
         .filter(|&id| module[id].is_declaration())
         .map(|id| (id, Rule::Rewrite(call_intrinsic)))
         .collect()
+}
+
+/// The marker's comment once started with `#`, which the assembler of AArch64 no longer takes.
+fn mend_inline_markers(module: &mut Module) {
+    let mended = |(id, constant): (ConstId, &Constant)| {
+        let ConstantKind::InlineAsm(asm) = &constant.kind else { return None };
+        let text = str::from_utf8(&module.strings[asm.template]).ok()?;
+        let is_marker = text.starts_with("mov\tfp") && text.contains("objc_retainAutoreleaseReturnValue");
+        is_marker.then(|| {
+            (id, InlineAsm { template: module.strings.intern(text.replacen("# marker", "; marker", 1)), ..**asm })
+        })
+    };
+    for (id, asm) in module.constants.iter().filter_map(mended).collect::<Vec<_>>() {
+        module.constants.resolve(id, ConstantKind::InlineAsm(asm.into()));
+    }
 }
 
 /// Makes the marker a module flag, with `;` to start its comment.

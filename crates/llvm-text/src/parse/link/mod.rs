@@ -118,13 +118,18 @@ impl<'t> Linker<'t> {
         self.check_debug_formats(&chunks);
         self.check_summary();
 
+        let declared = self.module.globals().len();
         self.declare_intrinsics(undeclared);
+        let implicit_declarations = self.module.globals().len() - declared;
         upgrade::debug_fields(&mut self.module, &old_fields);
         self.module.merge_equal_nodes();
         if let Some(layout) = self.upgraded_layout {
             self.module.data_layout = layout;
         }
-        self.diagnostics.extend(upgrade::module(&mut self.module, self.options.strict));
+        self.diagnostics.extend(upgrade::module(
+            &mut self.module,
+            upgrade::Reading { is_strict_text: self.options.strict, implicit_declarations },
+        ));
         self.diagnostics.extend(upgrade::era_note(&old_forms));
         Parsed { module: self.module, diagnostics: self.diagnostics }
     }
