@@ -65,8 +65,12 @@ fn reported<T>(result: Result<T, impl Into<Report>>, report: &mut Report) -> Opt
 
 impl Mlir {
     /// Reads the input. After errors in text there is still a module, which is good only for verifying.
-    fn read(&self, job: &Job, report: &mut Report) -> Option<Module> {
-        let mut options = ReadOptions { producer: self.assume_producer.clone(), ..ReadOptions::default() };
+    fn read(&self, job: &Job, locations: bool, report: &mut Report) -> Option<Module> {
+        let mut options = ReadOptions {
+            producer: self.assume_producer.clone(),
+            file_name: locations.then(|| job.name.into()),
+            ..ReadOptions::default()
+        };
         reported(self.dialect_table.iter().try_for_each(|table| options.tables.add(table)), report)?;
         if mlir::is_bytecode(job.bytes) {
             return reported(mlir::read(Bytes::from_owner(job.input.clone()), &options), report);
@@ -76,8 +80,8 @@ impl Mlir {
         Some(module)
     }
 
-    fn read_whole(&self, job: &Job, report: &mut Report) -> Option<Module> {
-        self.read(job, report).filter(|_| !report.has_errors())
+    fn read_whole(&self, job: &Job, locations: bool, report: &mut Report) -> Option<Module> {
+        self.read(job, locations, report).filter(|_| !report.has_errors())
     }
 }
 
@@ -97,7 +101,7 @@ impl Commands for Mlir {
     }
 
     fn check(&self, job: &Job, report: &mut Report) {
-        let Some(module) = self.read(job, report) else { return };
+        let Some(module) = self.read(job, false, report) else { return };
         add_faults(job, mlir::verify(&module), report);
         report.diagnostics.extend(module.opaque_note());
         if !report.has_errors() {
@@ -108,7 +112,7 @@ impl Commands for Mlir {
     }
 
     fn assemble(&self, options: &AsOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
-        let Some(mut module) = self.read(job, report) else { return Ok(()) };
+        let Some(mut module) = self.read(job, !options.no_locations, report) else { return Ok(()) };
         if options.no_locations {
             module.ir.strip_locations();
         }
@@ -126,7 +130,7 @@ impl Commands for Mlir {
     }
 
     fn disassemble(&self, options: &DisOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
-        let Some(module) = self.read_whole(job, report) else { return Ok(()) };
+        let Some(module) = self.read_whole(job, !options.no_locations, report) else { return Ok(()) };
         let options = PrintOptions { locations: !options.no_locations, aliases: !options.no_aliases };
         if let Some(printer) = reported(Printer::new(&module, options).map_err(|error| *error), report) {
             printer.write_to(out)?;
@@ -137,7 +141,7 @@ impl Commands for Mlir {
     }
 
     fn info(&self, job: &Job, report: &mut Report) -> Value {
-        let Some(module) = self.read_whole(job, report) else { return Value::Null };
+        let Some(module) = self.read_whole(job, false, report) else { return Value::Null };
         let (info, version) = (module.info(), module.bytecode_version());
         let dialect = |dialect: &mlir::DialectInfo| json!({"name": dialect.name, "operations": dialect.operations, "table": dialect.has_table, "opaque_values": dialect.opaque});
         let facts = json!({

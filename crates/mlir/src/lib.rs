@@ -42,6 +42,9 @@ pub struct ReadOptions {
     pub tables: Tables,
     /// The producer whose tables apply, in place of the one that bytecode names or [`DEFAULT_PRODUCER`].
     pub producer: Option<String>,
+    /// The name of a text's file. With it, an operation or argument that has no location gets its own line and
+    /// column, as in MLIR. Without it, such a location is unknown.
+    pub file_name: Option<String>,
 }
 
 /// Runs [`verify()`] and [`write()`] side by side. The bytecode is of no use if the report has errors.

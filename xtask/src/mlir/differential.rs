@@ -48,6 +48,13 @@ fn both_ways(trial: &Trial, release: u32, source: &str, versions: &[u8]) -> Resu
 
 fn every_version(trial: &Trial, release: u32) -> Result<()> {
     fs::copy(tools::input("loops.mlir"), trial.folder.join("loops.mlir"))?;
+    let mlir_opt = |words: &str| run(trial, Command::new(format!("mlir-opt-{release}")), words);
+    mlir_opt("--mlir-print-op-generic loops.mlir -o unlocated.mlir")?;
+    same(
+        &irloom(trial, "dis unlocated.mlir")?,
+        &mlir_opt(&format!("{GENERIC} unlocated.mlir"))?,
+        "text with no locations",
+    )?;
     both_ways(trial, release, "loops.mlir", &[0, 1, 2, 3, 4, 5, 6])
 }
 

@@ -10,12 +10,7 @@ use irloom_base::limits;
 
 /// The bytes that a string such as `0x00FF` spells.
 pub(super) fn decode_hex(text: &[u8]) -> Option<Vec<u8>> {
-    let (pairs, []) = text.strip_prefix(b"0x")?.as_chunks::<2>() else { return None };
-    // Both loops are free of branches, so that they are vectorised.
-    let is_digit = |byte: u8| (byte.wrapping_sub(b'0') < 10) | ((byte | 0x20).wrapping_sub(b'a') < 6);
-    let value = |byte: u8| (byte & 15) + 9 * (byte >> 6);
-    let valid = text[2..].iter().fold(true, |valid, &byte| valid & is_digit(byte));
-    valid.then(|| pairs.iter().map(|&[high, low]| value(high) << 4 | value(low)).collect())
+    const_hex::decode(text).ok().filter(|bytes| text.starts_with(b"0x") && text.len() == 2 + 2 * bytes.len())
 }
 
 /// The elements between `<` and `>`, before they are given a type.

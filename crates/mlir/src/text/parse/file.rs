@@ -1,6 +1,7 @@
 //! The top level of a file: operations, aliases and resources.
 
 use super::dense::decode_hex;
+use super::late::point;
 use super::operation::{Caches, OpParser};
 use super::{Aliases, AttrParser, Memory, Symbol};
 use crate::ReadOptions;
@@ -37,14 +38,16 @@ pub fn parse_recovering(text: &[u8], options: &ReadOptions) -> (Module, Report) 
     }
     let lex = Lexer { text, pos: if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 } };
     module.context.reserve(text.len() / BYTES_PER_ATTRIBUTE);
+    let file_name = options.file_name.as_ref().map(|name| module.context.add_string(name));
     let (shared, mut caches) = (Mutex::new((&mut module.context, Memory::for_input(text.len()))), Caches::default());
     let mut parser = OpParser::new(lex, &mut module.ir, &shared, Arc::new(Aliases::for_text(text)), &mut caches);
+    parser.file_name = file_name;
     parser.file(&mut module.resources);
     let mut report = Report::from(parser.errors);
     report.sort();
     drop(shared);
 
-    wrap_in_module(&mut module);
+    wrap_in_module(&mut module, file_name);
     let names = &module.context.op_names;
     if options.producer.is_none() && names.keys().any(|name| module.context.op_name(name).starts_with(b"vhlo.")) {
         module.context.release = module.context.release.for_producer(STABLEHLO_PRODUCER);
@@ -53,11 +56,12 @@ pub fn parse_recovering(text: &[u8], options: &ReadOptions) -> (Module, Report) 
 }
 
 /// Puts the outermost operations into a `builtin.module` unless they are just one, as MLIR does.
-fn wrap_in_module(module: &mut Module) {
+fn wrap_in_module(module: &mut Module, file_name: Option<Str>) {
     let (name, ir) = (module.context.add_op_name("builtin.module"), &mut module.ir);
     let ops: Vec<_> = ir.ops(Ir::TOP).collect();
     if !matches!(*ops, [only] if ir.name(only) == name) {
-        let wrapper = ir.append(Ir::TOP, NewOp { regions: 1, ..NewOp::named(name) });
+        let location = file_name.map_or(Attr::UNKNOWN_LOCATION, |file| point(&mut module.context, file, 0, 0));
+        let wrapper = ir.append(Ir::TOP, NewOp { regions: 1, location, ..NewOp::named(name) });
         let body = ir.add_block(ir.regions(wrapper)[0]);
         ops.into_iter().for_each(|op| ir.move_to(op, body, None));
     }

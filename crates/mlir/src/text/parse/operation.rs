@@ -4,7 +4,7 @@ use super::late::{LateLocation, Located};
 use super::scope::{Name, Scope};
 use super::{Aliases, AttrParser, Memory};
 use crate::model::{
-    Attr, AttrKind, Block, Context, Ir, OpData, OpName, Owner, Region, Run, Type, Value, ValueData, lock_soon,
+    Attr, AttrKind, Block, Context, Ir, OpData, OpName, Owner, Region, Run, Str, Type, Value, ValueData, lock_soon,
 };
 use crate::text::lexer::{Lexer, Parsed, quoted, starts_word};
 use cranelift_entity::EntityRef;
@@ -45,6 +45,8 @@ pub(super) struct OpParser<'a, 'm, 't> {
     /// The results and operands of the operations that are being read, innermost last.
     pub names: Vec<Name>,
     pub late_locations: Vec<LateLocation>,
+    /// The file in the locations that the text leaves out.
+    pub file_name: Option<Str>,
     pub errors: Vec<Diagnostic>,
     /// Stands for values that are undefined, or not defined yet.
     pub missing_value: Value,
@@ -67,8 +69,21 @@ impl<'a, 'm, 't> OpParser<'a, 'm, 't> {
     ) -> Self {
         let missing_value = Value::new(ir.values.len());
         ir.values.push(ValueData::new(Type::NONE, Owner::Block(Ir::TOP)));
-        let (names, late_locations, errors, speculative, stopped) = Default::default();
-        Self { lex, ir, shared, aliases, caches, names, late_locations, errors, missing_value, speculative, stopped }
+        let (names, late_locations, file_name, errors, speculative, stopped) = Default::default();
+        Self {
+            lex,
+            ir,
+            shared,
+            aliases,
+            caches,
+            names,
+            late_locations,
+            file_name,
+            errors,
+            missing_value,
+            speculative,
+            stopped,
+        }
     }
 
     pub fn with_context<T>(&mut self, read: impl FnOnce(&mut AttrParser<'_, 't>) -> T) -> T {
@@ -158,7 +173,7 @@ impl<'a, 'm, 't> OpParser<'a, 'm, 't> {
     }
 
     fn generic_operation(&mut self, block: Block, start: usize, first_name: usize) -> Parsed<()> {
-        let (name, first_operand) = (self.op_name()?, self.names.len());
+        let (name_start, name, first_operand) = (self.lex.pos, self.op_name()?, self.names.len());
         self.lex.expect(b'(')?;
         let mut more = !self.lex.eat(b')');
         while more {
@@ -173,7 +188,7 @@ impl<'a, 'm, 't> OpParser<'a, 'm, 't> {
         let successors = if self.lex.eat(b'[') { self.successors()? } else { Run::default() };
         let mut regions = SmallVec::new();
         let tail = self.tail(name, &mut regions)?;
-        let location = self.trailing_location()?;
+        let location = self.trailing_location(name_start)?;
 
         let named_results: u64 = self.names[first_name..first_operand].iter().map(|name| u64::from(name.number)).sum();
         if self.names.len() - first_operand != tail.inputs.len as usize {
@@ -201,7 +216,7 @@ impl<'a, 'm, 't> OpParser<'a, 'm, 't> {
             block,
             OpData { attributes, properties, results, operands, offset: start as u32, ..OpData::new(name) },
         );
-        self.ir.op_mut(op).location = self.locate(Located::Op(op), location);
+        self.locate(Located::Op(op), location);
         if successors.len > 0 || !regions.is_empty() {
             self.ir.link(op, successors, &regions);
         }
@@ -306,12 +321,12 @@ impl<'a, 'm, 't> OpParser<'a, 'm, 't> {
         if self.ir.blocks(region).is_empty() {
             self.ir.add_block(region);
         }
-        let location = self.trailing_location()?;
+        let location = self.trailing_location(name_start)?;
         let op = self.ir.push_op(
             block,
             OpData { attributes, properties: properties.into(), offset: start as u32, ..OpData::new(name) },
         );
-        self.ir.op_mut(op).location = self.locate(Located::Op(op), location);
+        self.locate(Located::Op(op), location);
         self.ir.link_regions(op, &[region]);
         Ok(())
     }

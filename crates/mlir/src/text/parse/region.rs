@@ -103,8 +103,9 @@ impl OpParser<'_, '_, '_> {
             let ty = self.lex.expect(b':').and_then(|()| self.with_context(|parser| parser.ty()));
             let value = ty.as_ref().ok().map(|&ty| self.ir.add_argument(block, ty, Attr::UNKNOWN_LOCATION));
             self.define(name, value);
-            let (location, index) = (ty.and_then(|_| self.trailing_location())?, self.ir.argument_pool.len() - 1);
-            self.ir.argument_pool[index].location = self.locate(Located::Argument(index as u32), location);
+            let (location, index) =
+                (ty.and_then(|_| self.trailing_location(name.span.start as usize))?, self.ir.argument_pool.len() - 1);
+            self.locate(Located::Argument(index as u32), location);
             more = self.lex.more(b')')?;
         }
         self.lex.expect(b':')

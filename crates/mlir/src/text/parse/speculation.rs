@@ -56,7 +56,7 @@ impl<'t> OpParser<'_, '_, 't> {
         let pieces =
             self.ir.build_in_parallel(ranges, text.len() / BYTES_PER_OP, Caches::default, |caches, ir, range| {
                 let mut parser = OpParser::new(Lexer { text, pos: range.start }, ir, shared, aliases.clone(), caches);
-                parser.speculative = true;
+                (parser.speculative, parser.file_name) = (true, self.file_name);
                 parser.piece(range)
             });
         pieces.into_iter().rev().filter_map(|(shift, piece)| Some((shift, piece?))).collect()

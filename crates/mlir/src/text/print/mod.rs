@@ -101,17 +101,15 @@ fn put_string(out: &mut Vec<u8>, bytes: &[u8]) {
         for &byte in chunk {
             match byte {
                 b'\\' => out.put(r"\\"),
-                _ if needs_escape(byte) => out.extend_from_slice(&[b'\\', hex_digit(byte >> 4), hex_digit(byte & 15)]),
+                _ if needs_escape(byte) => {
+                    out.push(b'\\');
+                    out.put_upper_hex(byte.into(), 2);
+                }
                 _ => out.push(byte),
             }
         }
     }
     out.push(b'"');
-}
-
-#[inline]
-fn hex_digit(nibble: u8) -> u8 {
-    nibble + if nibble > 9 { b'A' - 10 } else { b'0' }
 }
 
 fn put_word_or_string(out: &mut Vec<u8>, bytes: &[u8]) {
@@ -121,9 +119,7 @@ fn put_word_or_string(out: &mut Vec<u8>, bytes: &[u8]) {
 fn put_hex_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
     let start = out.len();
     out.resize(start + 2 * bytes.len(), 0);
-    for (pair, byte) in out[start..].as_chunks_mut::<2>().0.iter_mut().zip(bytes) {
-        *pair = [hex_digit(byte >> 4), hex_digit(byte & 15)];
-    }
+    const_hex::encode_to_slice_upper(bytes, &mut out[start..]).expect("there is room for two digits a byte");
 }
 
 impl Context {
