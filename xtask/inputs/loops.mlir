@@ -37,6 +37,21 @@ func.func @branches(%flag: i1, %values: memref<?xf32>, %n: index) -> f32 {
   cf.br ^done(%scaled : f32)
 }
 
+// Uses that come before their definitions give values a use-list order.
+func.func @backwards(%n: i32) -> i32 {
+  cf.br ^define(%n, %n : i32, i32)
+^use:
+  %0 = arith.addi %low, %high : i32
+  %1 = arith.subi %high, %b : i32
+  %2 = arith.muli %b, %sum : i32
+  %3 = arith.xori %sum, %high : i32
+  return %3 : i32
+^define(%a: i32, %b: i32):
+  %sum = arith.addi %a, %b : i32
+  %low, %high = arith.mului_extended %sum, %b : i32
+  cf.br ^use
+}
+
 {-#
   dialect_resources: { builtin: { weights: "0x100000000000803F00000040" } }
 #-}

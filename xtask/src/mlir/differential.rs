@@ -39,6 +39,9 @@ fn both_ways(trial: &Trial, release: u32, source: &str, versions: &[u8]) -> Resu
             trial,
             &format!("as ours.mlir --producer MLIR{release}.1.0 --bytecode-version {version} -o from-text.mlirbc"),
         )?;
+        // Only bytecode shows the order of a value's uses.
+        let again = |file: &str| mlir_opt(&format!("{file} --emit-bytecode --emit-bytecode-version={version}"));
+        ensure!(again("from-bytecode.mlirbc")? == again("theirs.mlirbc")?, "version {version} is not kept whole");
         for ours in ["ours.mlir", "from-bytecode.mlirbc", "from-text.mlirbc"] {
             same(&mlir_opt(&format!("{GENERIC} {ours}"))?, &want, &format!("{ours} in version {version}"))?;
         }

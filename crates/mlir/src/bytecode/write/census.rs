@@ -4,7 +4,9 @@ use super::numbering::{EntryTable, Numbered};
 use super::{Written, unwritable};
 use crate::bytecode::version;
 use crate::model::{Attr, Ir, Module, Op, OpName, Step};
+use crate::text::lexer::quoted;
 use cranelift_entity::EntityRef;
+use irloom_base::Diagnostic;
 
 /// What many operations have in common, so that it is laid out once.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -97,6 +99,6 @@ fn check_place(module: &Module, op: Op) -> Written<()> {
 }
 
 #[cold]
-fn refuse(module: &Module, op: Op, fault: &str) -> Box<irloom_base::Diagnostic> {
-    unwritable(format!("{} {fault}", crate::text::lexer::quoted(module.op_name(op))))
+fn refuse(module: &Module, op: Op, fault: &str) -> Box<Diagnostic> {
+    unwritable(format!("{} {fault}", quoted(module.op_name(op))))
 }

@@ -6,7 +6,7 @@ use super::output::Put;
 use super::{Writer, Written, unwritable};
 use crate::bytecode::{FLOATS, attr_code, counts_scalable_dimensions, type_code};
 use crate::dialect::Wire;
-use crate::model::{Attr, AttrKind, Encoded, Entry, Field, FileRange, Location, Node, TypeKind};
+use crate::model::{Attr, AttrKind, Encoded, Entry, Field, FileRange, Location, Node, Str, TypeKind};
 use crate::text::print::AttrPrinter;
 use std::sync::Arc;
 
@@ -92,7 +92,7 @@ impl<'m> Writer<'m> {
         }
     }
 
-    fn dictionary<T: Into<Node> + Copy>(&mut self, entries: &[(crate::model::Str, T)]) {
+    fn dictionary<T: Into<Node> + Copy>(&mut self, entries: &[(Str, T)]) {
         self.begin(attr_code::DICTIONARY, []);
         self.out.tail.count(entries.len());
         for &(name, value) in entries {
@@ -188,10 +188,11 @@ impl<'m> Writer<'m> {
             }
             Location::File(FileRange { file, start, end }) => {
                 self.begin(if start == end { FILE_POINT } else { FILE_RANGE }, [file.into()]);
-                let numbers: &[u32] = match () {
-                    () if start == end => &[start.0, start.1],
-                    () if start.0 == end.0 => &[3, start.0, start.1, end.1],
-                    () => &[4, start.0, start.1, end.0, end.1],
+                // A range starts with the count of its numbers.
+                let numbers: &[u32] = match (start == end, start.0 == end.0) {
+                    (true, _) => &[start.0, start.1],
+                    (false, true) => &[3, start.0, start.1, end.1],
+                    (false, false) => &[4, start.0, start.1, end.0, end.1],
                 };
                 numbers.iter().for_each(|&number| self.out.tail.varint(number.into()));
             }
