@@ -18,7 +18,6 @@ pub struct Options {
 }
 
 /// What a comparison works with.
-#[allow(dead_code)]
 pub struct Trial<'a> {
     /// The binary to test.
     pub irloom: &'a Path,
@@ -33,7 +32,11 @@ const COMPARISONS: &[(&str, Comparison)] = &[
     // amdgpu
 
     // llvm
-
+    ("llvm-compiled", crate::llvm::compiled),
+    ("llvm-generated", crate::llvm::generated),
+    ("llvm-intrinsics", crate::llvm::intrinsics),
+    ("llvm-mutants", crate::llvm::mutants),
+    ("llvm-rules", crate::llvm::rules),
     // mlir
     ("mlir-19", crate::mlir::differential::release_19),
     ("mlir-22", crate::mlir::differential::release_22),

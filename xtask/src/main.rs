@@ -3,7 +3,9 @@
 mod amdgpu;
 mod bench;
 mod differential;
+mod dwarf;
 mod intrinsics;
+mod llvm;
 mod mlir;
 mod tools;
 
@@ -19,6 +21,8 @@ enum Task {
     AmdgpuTables(amdgpu::tables::Options),
     /// Compare irloom's results with those of LLVM 22's tools
     Differential(differential::Options),
+    /// Generate the names of DWARF's constants
+    Dwarf(dwarf::Options),
     /// Generate the table of LLVM's intrinsics
     Intrinsics(intrinsics::Options),
     /// Generate MLIR's dialect tables, or the table of a dialect of your own
@@ -30,6 +34,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(options) => bench::run(&options),
         Task::AmdgpuTables(options) => amdgpu::tables::run(&options),
         Task::Differential(options) => differential::run(&options),
+        Task::Dwarf(options) => dwarf::run(&options),
         Task::Intrinsics(options) => intrinsics::run(&options),
         Task::MlirTables(options) => mlir::run(&options),
     }

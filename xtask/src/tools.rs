@@ -31,6 +31,11 @@ pub fn llvm(name: &str) -> Result<Command> {
     Ok(Command::new(found.with_context(|| format!("neither {name}-{LLVM_RELEASE} nor {name} is on the PATH"))?))
 }
 
+/// The folder of LLVM's headers and `.td` files, which Debian has in `llvm-22-dev`.
+pub fn llvm_headers() -> Result<PathBuf> {
+    Ok(String::from_utf8(output(llvm("llvm-config")?.arg("--includedir"))?)?.trim().into())
+}
+
 /// Runs a command that has to succeed, and returns its standard output.
 pub fn output(command: &mut Command) -> Result<Vec<u8>> {
     let done = command.stdin(Stdio::null()).output().with_context(|| format!("cannot run {command:?}"))?;

@@ -22,6 +22,8 @@ pub struct Facts {
     pub compound: Vec<ConstId>,
     /// Whether a definition that is not `dso_local` may be replaced when the program is loaded.
     pub has_interposition: bool,
+    /// Whether the debug info has the one version that LLVM reads.
+    pub has_current_debug_info: bool,
     /// The entries of `!llvm.dbg.cu`.
     pub listed_units: FxHashSet<NodeId>,
     /// For each function that calls `llvm.localescape`, how many allocations it names.
@@ -54,6 +56,7 @@ impl Facts {
         let units = module.metadata.find_named("llvm.dbg.cu", &module.strings);
         let listed_units = units.iter().flat_map(|list| &list.nodes).copied().collect();
         Self {
+            has_current_debug_info: crate::debug::is_current(module),
             listed_units,
             arch: module.triple.arch(),
             constants,

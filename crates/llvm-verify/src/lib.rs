@@ -44,8 +44,8 @@ enum Piece {
     Nodes(Range<usize>),
 }
 
-/// Every error in `module`, in the order of the file. There is none exactly when LLVM 22 accepts the module with its
-/// debug info.
+/// Every error in `module` by the rules of LLVM 22, in the order of the file. Debug info that LLVM would drop with a
+/// warning is an error here.
 ///
 /// The module may be one that a reader has reported errors in: nothing is said about what that left out.
 pub fn verify(module: &Module) -> Vec<Diagnostic> {

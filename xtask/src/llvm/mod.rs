@@ -28,9 +28,9 @@ const COMPILATIONS: [(&str, &str); 8] = [
 
 const RANDOM_MODULES: u64 = 20;
 
-/// The verifier's own tests, in which a line like this starts a case and one like that marks an error.
+/// The verifier's own tests. `rules.rs` beside them describes their form.
 const RULE_TESTS: &str = "crates/llvm-verify/tests/rules";
-const CASE_START: &str = "\n; --- ";
+const CASE_START: &str = "\n; ---";
 const ERROR_MARK: &str = "; ^ error[";
 
 fn compile(trial: &Trial, index: usize) -> Result<PathBuf> {
@@ -60,11 +60,13 @@ pub fn rules(trial: &Trial) -> Result<()> {
     let mut disagreements = Vec::new();
     for entry in fs::read_dir(tools::root().join(RULE_TESTS))? {
         let path = entry?.path();
-        for case in fs::read_to_string(&path)?.split(CASE_START).skip(1) {
+        let text = fs::read_to_string(&path)?;
+        let (prelude, cases) = text.split_once(CASE_START).context("a file of rules has cases")?;
+        for case in cases.split(CASE_START) {
             let file = trial.folder.join("case.ll");
-            fs::write(&file, format!("; {case}"))?;
-            if llvm_accepts(&file)?.is_some_and(|accepts| accepts == case.contains(ERROR_MARK)) {
-                disagreements.push(format!("{}: {}", path.display(), case.lines().next().unwrap_or_default()));
+            fs::write(&file, format!("{prelude}{CASE_START}{case}"))?;
+            if llvm_accepts(&file)? != Some(!case.contains(ERROR_MARK)) {
+                disagreements.push(format!("{}:{case}", path.display()));
             }
         }
     }

@@ -14,7 +14,18 @@ const ALTERNATIVES: [&[&str]; 6] = [
     &["add", "fadd", "and", "shl", "fdiv", "urem"],
     &["trunc", "zext", "sext", "bitcast", "sitofp", "ptrtoint"],
     &["unordered", "monotonic", "acquire", "release", "seq_cst"],
-    &["noundef", "nonnull", "signext", "readonly", "writeonly", "returned", "immarg", "nounwind", "noinline", "optnone"],
+    &[
+        "noundef",
+        "nonnull",
+        "signext",
+        "readonly",
+        "writeonly",
+        "returned",
+        "immarg",
+        "nounwind",
+        "noinline",
+        "optnone",
+    ],
     &["internal", "private", "common", "appending", "linkonce_odr", "dso_local"],
 ];
 
@@ -62,6 +73,7 @@ fn mutate(text: &str, dice: &mut fastrand::Rng) -> String {
             _ if sigil(word(at)).is_some() && sigil(word(at)) == sigil(word(other)) => word(other),
             _ => continue,
         };
-        return [&pieces[..at].concat(), replacement, &pieces[at][word(at).len()..], &pieces[at + 1..].concat()].concat();
+        return [&pieces[..at].concat(), replacement, &pieces[at][word(at).len()..], &pieces[at + 1..].concat()]
+            .concat();
     }
 }

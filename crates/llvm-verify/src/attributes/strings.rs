@@ -137,7 +137,7 @@ impl Checker<'_> {
         };
         let other = &module.attrs[variant.attrs.function];
         let [family, other_family] = [set, other].map(|set| set.string("alloc-family", &module.strings));
-        let lacks = if family.is_some() && other_family.is_some() && family != other_family {
+        let lacks = if family.is_some() && family != other_family {
             "the same \"alloc-family\""
         } else if count_alloc_kinds(other.int(AttrKind::AllocKind).unwrap_or(0), &["zeroed"]) == 0 {
             "`zeroed` in its `allockind`"
@@ -157,7 +157,7 @@ fn check_modular_format(value: &str, prototype: Prototype) -> Verdict {
         refuse!(AttributeValue, "\"modular-format\" needs five or more parts");
     };
     let last = prototype.params.len() + usize::from(prototype.variadic);
-    let fits = number(first_argument).is_some_and(|position| position as usize <= last);
-    require!(fits, AttributeValue, "the third part of \"modular-format\" must be a number up to {last}");
+    let fits = number(first_argument).is_some_and(|position| (1..=last).contains(&(position as usize)));
+    require!(fits, AttributeValue, "the third part of \"modular-format\" must be a number from 1 to {last}");
     Ok(())
 }

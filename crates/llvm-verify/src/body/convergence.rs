@@ -43,8 +43,7 @@ impl<'m> Walk<'_, 'm> {
     ) -> Verdict {
         let (kind, has_token) = (self.token_kind(site.id), self.bundle(site, "convergencectrl").is_some());
         let is_controlled = has_token || kind.is_some();
-        if !self.call_has(site, AttrKind::Convergent) {
-            require!(!is_controlled, Convergence, "only a `convergent` call can use a convergence token");
+        if !is_controlled && !self.call_has(site, AttrKind::Convergent) {
             return Ok(());
         }
         let (other, other_is_controlled) = *first.get_or_insert((site.id, is_controlled));

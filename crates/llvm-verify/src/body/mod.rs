@@ -134,7 +134,9 @@ impl<'m> Walk<'_, 'm> {
         }
         if !self.metadata.is_damaged {
             self.check_attachments();
-            self.check_debug_info();
+            if self.facts.has_current_debug_info {
+                self.check_debug_info();
+            }
         }
     }
 

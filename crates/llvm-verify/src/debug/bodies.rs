@@ -84,14 +84,8 @@ impl Walk<'_, '_> {
     }
 
     pub fn check_assignment_mark(&mut self, id: InstId, node: NodeId) -> Verdict {
-        let writes = |name: &str| {
-            ["memcpy", "memmove", "memset"]
-                .iter()
-                .any(|stem| name == *stem || name.strip_prefix(stem) == Some(".inline"))
-        };
-        let fits =
-            matches!(self.body[id].opcode, Opcode::Alloca | Opcode::Store) || self.intrinsic_at(id).is_some_and(writes);
-        require!(fits, DebugAttachment, "`!DIAssignID` is for `alloca`, `store` and the intrinsics that write memory");
+        let fits = matches!(self.body[id].opcode, Opcode::Alloca | Opcode::Store) || self.intrinsic_at(id).is_some();
+        require!(fits, DebugAttachment, "`!DIAssignID` is for `alloca`, `store` and calls of intrinsics");
         let mention = (node, self.at(id));
         self.results.assignments.push(mention);
         Ok(())

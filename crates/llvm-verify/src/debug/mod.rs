@@ -10,29 +10,33 @@ pub use owners::Owners;
 use crate::checker::Checker;
 use crate::codes::DEBUG_PREFIX;
 use crate::finding::{Explain, Fault, Subject, Verdict};
+use crate::metadata::integer_flag;
 use irloom_llvm_ir::{EntityRef, Global, KindId, Module, NodeId, NodeKind};
 use rustc_hash::FxHashMap;
 
 /// The only format of debug info that LLVM 22 keeps.
 const VERSION: u64 = 3;
 
+const VERSION_FLAG: &str = "Debug Info Version";
+
+pub fn is_current(module: &Module) -> bool {
+    matches!(integer_flag(module, VERSION_FLAG), Some((_, VERSION)))
+}
+
 /// LLVM drops debug info of any other version unread, so that is then its one fault.
 pub fn check_version(module: &Module, findings: &mut Vec<Fault>) {
-    let flag = crate::metadata::integer_flag(module, "Debug Info Version");
-    if module.metadata.is_damaged || matches!(flag, Some((_, VERSION))) {
+    if module.metadata.is_damaged || is_current(module) {
         return;
     }
     let Some(first) = first_debug_info(module) else { return };
     findings.retain(|finding| !finding.code.name().starts_with(DEBUG_PREFIX));
-    let fault = match flag {
+    let fault = match integer_flag(module, VERSION_FLAG) {
         Some((node, version)) => {
             fault!(DebugVersion, "this debug info has version {version}, and LLVM keeps only version {VERSION}")
                 .about(Subject::Node(node))
         }
-        None => {
-            fault!(DebugVersion, "LLVM drops debug info unless the module flag \"Debug Info Version\" is {VERSION}")
-                .about(first)
-        }
+        None => fault!(DebugVersion, "LLVM drops debug info unless the module flag \"{VERSION_FLAG}\" is {VERSION}")
+            .about(first),
     };
     findings.push(fault);
 }

@@ -7,8 +7,8 @@ use irloom_llvm_ir::{AttrKind, CallingConvention, TypeId, Value, ValueKind};
 
 const FLAT_SPACE: u32 = 0;
 const GLOBAL_SPACE: u32 = 1;
-/// The region, local and private address spaces, and those of buffers.
-const SPACES_OUTSIDE_GLOBAL_MEMORY: [u32; 6] = [2, 3, 5, 7, 8, 9];
+/// The region, local, private and 32-bit constant address spaces, and those of buffers.
+const SPACES_OUTSIDE_GLOBAL_MEMORY: [u32; 7] = [2, 3, 5, 6, 7, 8, 9];
 
 /// The bits of an element in each format of a scaled matrix: FP8, BF8, FP6, BF6 and FP4.
 const FORMAT_BITS: [u32; 5] = [8, 8, 6, 6, 4];

@@ -9,7 +9,7 @@ mod statepoints;
 mod table;
 mod vectors;
 
-use crate::body::{CallSite, Walk};
+use crate::body::{CallSite, Has, Walk};
 use crate::checker::Checker;
 use crate::finding::{Explain, Subject, Verdict};
 use crate::functions::{Prototype, show_convention};
@@ -92,6 +92,8 @@ enum Rule {
     Collected,
     /// It may be the callee of an `invoke`.
     Invocable,
+    /// It makes a convergence token, so its function gets the rules of those.
+    ControlsConvergence,
     Custom(for<'m> fn(&mut Walk<'_, 'm>, &Use<'_, 'm>) -> Verdict),
 }
 
@@ -231,6 +233,7 @@ impl<'m> Walk<'_, 'm> {
                 require!(!self.function.gc.is_empty(), IntrinsicUse, "`{name}` needs a function that names its `gc`")
             }
             Rule::Invocable => {}
+            Rule::ControlsConvergence => self.has |= Has::CONVERGENCE_TOKENS,
             Rule::Custom(rule) => rule(self, call)?,
         }
         Ok(())

@@ -84,6 +84,9 @@ fn generic(name: &str) -> &'static [Rule] {
         "eh.exceptioncode" | "eh.exceptionpointer" => &[Custom(frames::exception_of_handler)],
         "experimental.deoptimize" => &[Custom(frames::deoptimization_state), Custom(frames::deoptimize)],
         "experimental.guard" => &[Custom(frames::deoptimization_state)],
+        "experimental.convergence.entry" | "experimental.convergence.anchor" | "experimental.convergence.loop" => {
+            &[ControlsConvergence]
+        }
         "get.dynamic.area.offset" => &[Custom(frames::dynamic_area)],
         "localescape" => &[Custom(frames::escape)],
         "localrecover" => &[Custom(frames::recover)],

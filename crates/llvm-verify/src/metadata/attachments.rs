@@ -132,7 +132,8 @@ impl Walk<'_, '_> {
             );
         }
         let (fits, what) = match kind {
-            KindId::ASSIGN_ID => return self.check_assignment_mark(id, node),
+            KindId::ASSIGN_ID if self.facts.has_current_debug_info => return self.check_assignment_mark(id, node),
+            KindId::ABSOLUTE_SYMBOL => return Ok(()),
             KindId::LOOP => return self.check_loop_locations(node),
             KindId::RANGE => {
                 let ty = self.types.scalar(inst.ty);

@@ -41,7 +41,7 @@ pub fn keep_used(module: &Module, mut findings: Vec<Fault>) -> Vec<Fault> {
 
 impl Search<'_> {
     fn run(&mut self) {
-        let module = self.module;
+        let (module, keeps_records) = (self.module, crate::debug::is_current(self.module));
         let way =
             |kind| if matches!(kind, KindId::DBG | KindId::LOOP) { Way::WithLocations } else { Way::WithoutLocations };
         for (_, function) in module.globals().filter(|(_, global)| global.variable().is_none()) {
@@ -49,7 +49,8 @@ impl Search<'_> {
             let Some(body) = function.body() else { continue };
             body.all_attachments().for_each(|(_, attachment)| self.reach(attachment.node, way(attachment.kind)));
             let operands = body.insts().flat_map(|(_, inst)| body.operands(inst));
-            let operands = operands.chain(body.records().iter().flat_map(|&record| body.record_operands(record)));
+            let records = body.records().iter().filter(|_| keeps_records);
+            let operands = operands.chain(records.flat_map(|&record| body.record_operands(record)));
             let locations = body.insts().filter_map(|(id, _)| body.location(id));
             locations
                 .chain(operands.filter_map(|operand| operand.as_node()))
