@@ -150,7 +150,6 @@ impl Walk<'_, '_> {
             );
             return Err(fault.see(Subject::Node(described), "it describes this"));
         }
-        self.check_location_is_here(location)?;
         self.check_parameter_claim(subject, described, location)
     }
 
