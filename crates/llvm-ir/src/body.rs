@@ -154,6 +154,12 @@ impl Body {
         self.arguments.iter().map(|argument| argument.ty)
     }
 
+    /// The type of the argument at `position`.
+    #[inline]
+    pub fn argument_type(&self, position: u32) -> TypeId {
+        self.arguments[position as usize].ty
+    }
+
     /// The blocks, in order.
     #[inline]
     pub fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> + ExactSizeIterator + Clone + use<> {

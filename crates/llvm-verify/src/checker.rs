@@ -26,6 +26,8 @@ pub struct Results {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Shared {
     FunctionAttributes(AttrSetId),
+    /// No string attribute of the set says anything about parameters.
+    FreeOfParameters(AttrSetId),
     /// A node as an attachment of this kind, about a value of this type.
     Attachment(KindId, NodeId, TypeId),
     /// A long list in debug info, against this set of kinds.

@@ -1,6 +1,7 @@
 //! Constants that have others inside.
 
 use crate::checker::Checker;
+use crate::facts::Role;
 use crate::finding::{Subject, Verdict};
 use irloom_llvm_ir::{BlockId, ConstId, ConstantKind, Expr, Opcode, TypeId};
 use rustc_hash::FxHashSet;
@@ -65,14 +66,14 @@ impl Checker<'_> {
         }
     }
 
-    /// Refuses the constants that can only be called.
+    /// Refuses the constants that are no ordinary values.
     #[inline]
     pub fn check_is_value(&self, constant: ConstId) -> Verdict {
-        use crate::facts::Role;
         match self.facts.role(constant) {
             Role::Plain => Ok(()),
             Role::InlineAsm => refuse!(InlineAsm, "inline assembly has no address, and can only be called"),
-            Role::Intrinsic(index) => {
+            Role::SpecialList => refuse!(SpecialGlobal, "a list such as `@llvm.used` is for the linker, and cannot be used"),
+Role::Intrinsic(index) => {
                 let name = self.show_global(self.facts.intrinsics[index as usize].global);
                 refuse!(IntrinsicUse, "the intrinsic {name} has no address, and can only be called")
             }

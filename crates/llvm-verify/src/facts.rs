@@ -1,7 +1,7 @@
 //! What is worked out once, before the threads start, because instructions keep asking for it.
 
 use crate::intrinsics::Declaration;
-use irloom_llvm_ir::{Arch, ConstId, ConstantKind, EntityRef, GlobalId, Module, NodeId, TypeId};
+use irloom_llvm_ir::{Arch, ConstId, ConstantKind, EntityRef, GlobalId, Module, NodeId, StringId, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What a constant is, as far as its uses are restricted.
@@ -11,10 +11,14 @@ pub enum Role {
     /// A function whose name starts with `llvm.`, by its place in [`Facts::intrinsics`].
     Intrinsic(u32),
     InlineAsm,
+/// A list for the linker, such as `llvm.used`.
+SpecialList,
 }
 
 pub struct Facts {
     pub arch: Arch,
+    /// The key of the string attribute that only calls can have, if the module has that string.
+    pub zt0_undef: Option<StringId>,
     /// For each constant that the module had to begin with.
     constants: Vec<(TypeId, Role)>,
     pub intrinsics: Vec<Declaration>,
@@ -51,7 +55,10 @@ impl Facts {
                 *slot = (constant.ty, role);
             }
         }
-        let has_interposition =
+        for (_, id) in crate::globals::special_lists(module) {
+constants[module[id].address().index()].1 = Role::SpecialList;
+}
+let has_interposition =
             crate::metadata::integer_flag(module, "SemanticInterposition").is_some_and(|(_, on)| on != 0);
         let units = module.metadata.find_named("llvm.dbg.cu", &module.strings);
         let listed_units = units.iter().flat_map(|list| &list.nodes).copied().collect();
@@ -59,6 +66,7 @@ impl Facts {
             has_current_debug_info: crate::debug::is_current(module),
             listed_units,
             arch: module.triple.arch(),
+            zt0_undef: module.strings.find("aarch64_zt0_undef"),
             constants,
             intrinsics,
             compound,

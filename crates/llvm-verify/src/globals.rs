@@ -1,15 +1,21 @@
 //! What all globals share, variables, and the globals whose names mean something.
 
 use crate::checker::Checker;
-use crate::finding::{Explain, Subject, Verdict};
+use crate::finding::{Subject, Verdict};
 use crate::type_facts::Holds;
 use irloom_llvm_ir::{
-    ConstantKind, DllStorage, Global, GlobalId, GlobalKind, Linkage, ObjectFormat, Type, TypeId, Variable, Visibility,
+    ConstantKind, DllStorage, Global, GlobalId, GlobalKind, Linkage, Module, ObjectFormat, Type, TypeId, Variable, Visibility,
 };
 use rustc_hash::FxHashSet;
 
 const STRUCTOR_LISTS: [&str; 2] = ["llvm.global_ctors", "llvm.global_dtors"];
 const USED_LISTS: [&str; 2] = ["llvm.used", "llvm.compiler.used"];
+
+/// The variables that are instructions to the linker, and not data of the program.
+pub fn special_lists(module: &Module) -> impl Iterator<Item = (&'static str, GlobalId)> {
+    let lists = STRUCTOR_LISTS.into_iter().chain(USED_LISTS).filter_map(|name| Some((name, module.find_global(name)?)));
+    lists.filter(|&(_, id)| module[id].variable().is_some())
+}
 
 impl<'m> Checker<'m> {
     pub fn check_global(&mut self, id: GlobalId, global: &'m Global) {
@@ -107,9 +113,7 @@ impl<'m> Checker<'m> {
     /// The rules that look globals up by name.
     pub fn check_symbols(&mut self) {
         let module = self.module;
-        let lists =
-            STRUCTOR_LISTS.iter().chain(&USED_LISTS).filter_map(|&name| Some((name, module.find_global(name)?)));
-        for (name, id) in lists.filter(|&(_, id)| module[id].variable().is_some()) {
+        for (name, id) in special_lists(module) {
             self.run(Subject::Global(id), |checker| checker.check_special_list(name, id));
         }
         if module.triple.object_format() == ObjectFormat::Coff {
@@ -127,9 +131,6 @@ impl<'m> Checker<'m> {
         let initializer = global.variable().and_then(|variable| variable.initializer);
         let is_appending = initializer.is_none() || global.linkage == Linkage::Appending;
         require!(is_appending, SpecialGlobal, "`@{name}` must be `appending`");
-        if let Some(user) = self.user_of(global) {
-            return Err(fault!(SpecialGlobal, "`@{name}` is for the linker, and cannot be used").see(user, "used here"));
-        }
         let Type::Array { element, .. } = self.types[global.value_type] else { return Ok(()) };
         if STRUCTOR_LISTS.contains(&name) {
             let function = self.types.ptr(module.data_layout.program_space);
@@ -153,25 +154,5 @@ impl<'m> Checker<'m> {
             require!(fits, SpecialGlobal, "entry {index} of `@{name}` must be a named variable, function or alias");
         }
         Ok(())
-    }
-
-    fn user_of(&self, target: &Global) -> Option<Subject> {
-        let address = target.address();
-        let holders: FxHashSet<_> = self
-            .facts
-            .compound
-            .iter()
-            .copied()
-            .filter(|&outer| self.constant(outer).operands().contains(&address))
-            .collect();
-        let is_use = |constant| constant == address || holders.contains(&constant);
-        self.module.globals().find_map(|(id, global)| {
-            if global.constants().any(is_use) {
-                return Some(Subject::Global(id));
-            }
-            let body = global.body()?;
-            let uses = |inst| body.operands(inst).iter().filter_map(|operand| operand.as_constant()).any(is_use);
-            body.insts().find(|&(_, inst)| uses(inst)).map(|(inst, _)| Subject::Inst(id, inst))
-        })
     }
 }

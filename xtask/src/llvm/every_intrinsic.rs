@@ -26,7 +26,7 @@ pub fn intrinsics(trial: &Trial) -> Result<()> {
         types.vector(840, TypeId::PTR),
     ];
     // LLVM replaces this one by a variant of `llvm.roundeven`, which would look like a disagreement.
-for intrinsic in Intrinsic::all().filter(|intrinsic| intrinsic.name() != "arm.mve.vrintn") {
+    for intrinsic in Intrinsic::all().filter(|intrinsic| intrinsic.name() != "arm.mve.vrintn") {
         let count = intrinsic.overload_count() as u32;
         let choice = |number: usize| -> Vec<_> {
             (0..count).map(|slot| candidates[number / candidates.len().pow(slot) % candidates.len()]).collect()

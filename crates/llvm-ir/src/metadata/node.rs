@@ -107,11 +107,7 @@ impl<'a> Node<'a> {
     /// A field that is an operand.
     #[inline]
     pub fn operand(&self, field: Field) -> Md {
-        self.kind
-            .schema()
-            .get(field)
-            .filter(|spec| spec.form.is_operand())
-            .map_or(Md::NULL, |spec| self.operand_of(spec))
+        self.kind.schema().operand_words[field as usize].map_or(Md::NULL, |word| Md(self.words[usize::from(word)]))
     }
 
     /// A field that is a number. A signed one is in the low 32 bits.

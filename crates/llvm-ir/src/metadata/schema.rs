@@ -241,6 +241,8 @@ pub struct Schema {
     defaults: [u32; MOST_WORDS],
     /// For each [`Field`], its place in `fields`, or one past the end of any list.
     positions: [u8; Field::ALL.len()],
+    /// For each [`Field`] that is an operand here, its word.
+    pub(super) operand_words: [Option<u8>; Field::ALL.len()],
 }
 
 impl Schema {
@@ -270,10 +272,14 @@ impl Schema {
             words: 0,
             defaults: [0; MOST_WORDS],
             positions: [u8::MAX; Field::ALL.len()],
+            operand_words: [None; Field::ALL.len()],
         };
         let mut at = 0;
         while at < fields.len() {
             schema.positions[fields[at].field as usize] = at as u8;
+            if fields[at].form.is_operand() {
+                schema.operand_words[fields[at].field as usize] = Some(fields[at].word);
+            }
             schema.required |= (fields[at].is_required as u32) << at;
             schema.defaults[fields[at].word as usize] = fields[at].default;
             let words = 1 + fields[at].form.is_wide() as u8;

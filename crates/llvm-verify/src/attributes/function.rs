@@ -70,14 +70,14 @@ impl Checker<'_> {
                 "a parameter is `writable`, but `memory` allows no write through it"
             );
         }
-        self.check_string_attributes_against(set, site.prototype)
+        Ok(())
     }
 
     /// The rules for a function that do not hold for a call.
     pub fn check_definition_attributes(&self, global: &Global, function: &Function, prototype: Prototype) -> Verdict {
         let set = &self.module.attrs[function.attrs.function];
         require!(!set.has(A::Builtin), AttributePosition, "`builtin` is only for calls");
-        let undefines_zt0 = set.string("aarch64_zt0_undef", &self.module.strings).is_some();
+        let undefines_zt0 = self.facts.zt0_undef.is_some_and(|key| set.strings().any(|(other, _)| other == key));
         require!(!undefines_zt0, AttributePosition, "\"aarch64_zt0_undef\" is only for calls");
         let is_unnamed = global.unnamed_addr == Some(UnnamedAddr::Global);
         require!(!set.has(A::JumpTable) || is_unnamed, AttributeConflict, "`jumptable` needs `unnamed_addr` too");

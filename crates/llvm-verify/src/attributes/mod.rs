@@ -110,7 +110,8 @@ impl Checker<'_> {
             let set = &sets[attrs.function];
             is_sound = self.run(subject, |checker| {
                 checker.once(Shared::FunctionAttributes(attrs.function), |checker| checker.check_function_set(set))?;
-                checker.check_function_set_against(set, site)
+                checker.check_function_set_against(set, site)?;
+                checker.check_string_attributes_against(attrs.function, prototype)
             });
         }
         let params = prototype.params.iter().chain(site.extra).zip(attrs.params());

@@ -2,10 +2,10 @@
 
 use super::function::count_alloc_kinds;
 use super::vector_variant;
-use crate::checker::Checker;
+use crate::checker::{Checker, Shared};
 use crate::finding::{Explain, Subject, Verdict};
 use crate::functions::Prototype;
-use irloom_llvm_ir::{AttrKind, AttrSet, StringId};
+use irloom_llvm_ir::{AttrKind, AttrSet, AttrSetId, StringId};
 
 /// The attributes that are on or off wherever they stand.
 pub const SWITCHES: [&str; 11] = [
@@ -113,8 +113,11 @@ impl Checker<'_> {
         Ok(())
     }
 
-    pub(super) fn check_string_attributes_against(&self, set: &AttrSet, prototype: Prototype) -> Verdict {
-        let strings = &self.module.strings;
+    pub(super) fn check_string_attributes_against(&mut self, id: AttrSetId, prototype: Prototype) -> Verdict {
+        if self.passed.contains(&Shared::FreeOfParameters(id)) {
+            return Ok(());
+        }
+        let (strings, set, mut is_free) = (&self.module.strings, &self.module.attrs[id], true);
         for (key, value) in set.strings() {
             match &strings[key] {
                 b"alloc-variant-zeroed" => self.check_zeroed_variant(set, &strings[value], prototype)?,
@@ -124,9 +127,11 @@ impl Checker<'_> {
                     let fits = vector_variant::parameter_count(&name) == Some(prototype.params.len());
                     require!(fits, AttributeValue, "\"{name}\" does not name a vector variant of this function");
                 }
-                _ => {}
+                _ => continue,
             }
+            is_free = false;
         }
+        self.passed.extend(is_free.then_some(Shared::FreeOfParameters(id)));
         Ok(())
     }
 

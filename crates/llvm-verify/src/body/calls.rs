@@ -7,8 +7,8 @@ use crate::finding::{Explain, Subject, Verdict};
 use crate::functions::{self, Bans, Prototype};
 use crate::type_facts::Holds;
 use irloom_llvm_ir::{
-    AttrKind, AttrSet, Attribute, BlockId, Call, ConstantKind, EntityRef, Flags, Function, GlobalId, Inst, InstId,
-    Opcode, TailKind, TypeId, Value, ValueKind,
+    AttrKind, AttrSet, AttrSetId, Attribute, BlockId, Call, ConstantKind, EntityRef, Flags, Function, GlobalId, Inst,
+    InstId, Opcode, TailKind, TypeId, Value, ValueKind,
 };
 use std::ops::Deref;
 
@@ -77,6 +77,7 @@ impl<'m> Walk<'_, 'm> {
             Role::Plain => Holder::Function,
             Role::Intrinsic(_) => Holder::Intrinsic,
             Role::InlineAsm => Holder::InlineAsm,
+Role::SpecialList => refuse!(Call, "a list for the linker cannot be called"),
         };
         if !self.check_signature(site, prototype, holder) {
             return Ok(());
@@ -107,6 +108,21 @@ impl<'m> Walk<'_, 'm> {
             (Opcode::CallBr, [_, indirect @ ..]) => self.check_branching_intrinsic(site, indirect),
             (opcode, targets) => refuse!(Operand, "`{opcode}` cannot have {} targets", targets.len()),
         }
+    }
+
+    /// Whether a call is judged by nothing but its callee, its signature and the types of its arguments.
+    pub(super) fn is_ordinary_call(&self, site: &CallSite<'m>) -> bool {
+        let Some((id, function)) = site.target else { return false };
+        let has_rules = self.facts.intrinsic(self.module[id].address()).is_some_and(|declaration| {
+            declaration.has_rules() || site.arguments.iter().any(|&argument| self.type_of(argument) == TypeId::X86_AMX)
+        });
+        let is_tied = site.inst.tail() == Some(TailKind::MustTail) || !site.signature.bundles.is_empty();
+        !has_rules && !is_tied && !self.restricts_arguments(site, function.attrs.params())
+    }
+
+    fn restricts_arguments(&self, site: &CallSite, declared: &[AttrSetId]) -> bool {
+        let restricts = |sets: &[AttrSetId]| sets.iter().any(|&set| self.module.attrs[set].kinds() & ON_VALUES != 0);
+        restricts(site.signature.attrs.params()) || restricts(declared)
     }
 
     #[inline]
@@ -203,7 +219,7 @@ impl<'m> Walk<'_, 'm> {
             );
         }
         let declared = site.target.map_or(&[][..], |(_, function)| function.attrs.params());
-        if attrs.params().iter().chain(declared).any(|&set| sets[set].kinds() & ON_VALUES != 0) {
+        if self.restricts_arguments(site, declared) {
             let fixed = self.prototype(site.signature.ty)?.params.len();
             (0..site.arguments.len())
                 .try_for_each(|position| self.check_argument_source(site, position, position < fixed))?;

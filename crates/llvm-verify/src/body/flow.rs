@@ -1,6 +1,7 @@
 //! Dominance, phis and branches.
 
 use super::{Has, Walk};
+
 use crate::finding::{Explain, Fault, Subject, Verdict};
 use irloom_llvm_ir::analysis::{Dominators, Predecessors};
 use irloom_llvm_ir::{BlockId, EntityRef, Inst, InstId, Opcode, TypeId, Value, ValueKind};
@@ -41,27 +42,26 @@ impl Walk<'_, '_> {
     }
 
     /// The first instruction of `block` that is not a phi.
+    #[inline]
     pub fn leader(&self, block: BlockId) -> InstId {
         let mut others = self.body[block].insts().filter(|&inst| self.body[inst].opcode != Opcode::Phi);
         others.next().expect("every block ends in a terminator")
     }
 
-    /// Checks the operands of anything but a phi, apart from their types.
-    #[inline]
+    /// Checks that each operand of anything but a phi can be used here, whatever its type.
     pub(super) fn check_operands(&mut self, block: BlockId, user: InstId, inst: Inst) -> Verdict {
-        let body = self.body;
-        for &operand in body.operands(inst) {
-            match operand.kind() {
-                ValueKind::Inst(def) if def < user && body[block].contains(def) && body[def].ty != TypeId::VOID => {}
-                ValueKind::Inst(def) => self.check_definition_reaches(def, block, Some(user))?,
+        let operands = self.body.operands(inst);
+        for &operand in operands {
+            match operand.as_inst() {
+                Some(def) => self.check_definition_reaches(def, block, Some(user))?,
                 // A call may name what has no address, and says for itself where.
-                ValueKind::Constant(_) if inst.opcode.is_call() => {}
-                _ => self.check_other_operand(operand)?,
+                None if inst.opcode.is_call() && operand.as_constant().is_some() => {}
+                None => self.check_other_operand(operand)?,
             }
         }
         if inst.opcode.is_terminator() {
             require!(self.body.terminator(block) == Some(user), Terminator, "`{}` can only end a block", inst.opcode);
-            if body.operands(inst).contains(&BlockId::ENTRY.into()) {
+            if operands.contains(&BlockId::ENTRY.into()) {
                 let fault = fault!(EntryBlock, "nothing can branch to the entry block");
                 return Err(fault.see(Subject::Block(self.id, BlockId::ENTRY), "the entry block"));
             }
@@ -81,6 +81,7 @@ impl Walk<'_, '_> {
     }
 
     /// Checks that `def` has run before `user` in `block`, or with no `user` by the end of `block`.
+    #[inline]
     fn check_definition_reaches(&mut self, def: InstId, block: BlockId, user: Option<InstId>) -> Verdict {
         let (body, inst) = (self.body, self.body[def]);
         if inst.ty == TypeId::VOID {

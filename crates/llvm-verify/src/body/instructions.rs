@@ -46,7 +46,7 @@ impl Checker<'_> {
 }
 
 impl<'m> Walk<'_, 'm> {
-    /// Checks anything but a phi.
+    /// Checks anything but the phis that start a block.
     #[inline]
     pub(super) fn check_instruction(&mut self, block: BlockId, id: InstId, inst: Inst) -> Verdict {
         use Opcode::*;
@@ -57,7 +57,7 @@ impl<'m> Walk<'_, 'm> {
             Alloca => return self.check_alloca(inst),
             Call | Invoke | CallBr => return self.check_call(block, id, inst),
             LandingPad => return self.check_landing_pad(block, id, inst),
-            Phi => return Ok(()),
+            Phi => return Err(self.late_phi(self.leader(block))),
             Store => self.check_store(inst).map(|()| TypeId::VOID),
             Fence => self.check_fence(inst).map(|()| TypeId::VOID),
             CmpXchg => self.check_compare_exchange(inst),

@@ -10,6 +10,7 @@ mod inline_asm;
 mod instructions;
 mod memory;
 mod pads;
+mod shapes;
 mod swift_error;
 mod tail_calls;
 mod values;
@@ -21,10 +22,11 @@ use crate::finding::{Explain, Subject, Verdict};
 use crate::functions::Prototype;
 use irloom_llvm_ir::analysis::{Dominators, Predecessors};
 use irloom_llvm_ir::{
-    AttrKind, BlockId, Body, Function, GlobalId, Inst, InstId, KindId, NodeId, NodeKind, Opcode, TypeId, Value,
-    ValueKind,
+    AttrKind, BlockId, Body, EntityRef, Function, GlobalId, Inst, InstId, KindId, NodeId, NodeKind, Opcode, TypeId,
+    Value,
 };
 use rustc_hash::FxHashMap;
+use shapes::{Place, Shapes, Stop};
 use std::ops::{Deref, DerefMut};
 
 /// Storage that serves one body after another.
@@ -34,6 +36,7 @@ pub struct Scratch {
     dominators: Dominators,
     block_of: Vec<BlockId>,
     pairs: Vec<(Value, Value)>,
+    shapes: Shapes,
     /// For each call signature, the kinds of callee that it has passed with.
     signatures: Vec<u8>,
     /// For each position of a parameter, the debug variable that first claimed it, and where.
@@ -63,6 +66,7 @@ pub struct Walk<'c, 'm> {
     pub subprogram: Option<NodeId>,
     pub has: Has,
     is_naked: bool,
+
     /// The type of the first `landingpad` or `resume`, and that instruction.
     exception: Option<(TypeId, InstId)>,
     /// The users of each token, once a rule has asked.
@@ -91,6 +95,7 @@ impl<'m> Checker<'m> {
             self.module[id].attachment(KindId::DBG).filter(|&node| self.metadata.kind(node) == NodeKind::Subprogram);
         let is_naked = self.module.attrs[function.attrs.function].has(AttrKind::Naked);
         let (has, exception, token_users) = (Has::empty(), None, None);
+
         Walk { checker: self, id, function, prototype, body, subprogram, has, is_naked, exception, token_users }
             .check();
     }
@@ -102,26 +107,9 @@ impl<'m> Walk<'_, 'm> {
         if !self.check_blocks_end() {
             return;
         }
-        for block in body.blocks() {
-            let mut first_other = None;
-            for id in body[block].insts() {
-                let inst = body[id];
-                let verdict = match (inst.opcode, first_other) {
-                    (Opcode::Phi, None) => self.check_phi(block, inst),
-                    (Opcode::Phi, Some(other)) => Err(self.late_phi(other)),
-                    _ => {
-                        first_other.get_or_insert(id);
-                        if let Err(fault) = self.check_operands(block, id, inst) {
-                            self.report_at(id, fault);
-                        }
-                        self.check_instruction(block, id, inst)
-                    }
-                };
-                if let Err(fault) = verdict {
-                    self.report_at(id, fault);
-                }
-            }
-        }
+        let entry_terminator = body.terminator(BlockId::ENTRY).expect("every block ends in a terminator");
+        let may_use_arguments = !self.is_naked;
+        body.blocks().for_each(|block| self.check_block(Place { block, entry_terminator, may_use_arguments }));
         self.check_swift_errors();
         // These follow tokens from one instruction to another, so each of those has to be sound.
         if self.results.findings.len() == earlier_findings {
@@ -137,6 +125,31 @@ impl<'m> Walk<'_, 'm> {
             if self.facts.has_current_debug_info {
                 self.check_debug_info();
             }
+        }
+    }
+
+    fn check_block(&mut self, place: Place) {
+        let (body, block) = (self.body, place.block);
+        let mut rest = body[block].insts();
+        while let Some(id) = rest.clone().next().filter(|&id| body[id].opcode == Opcode::Phi) {
+            self.run_at(id, |walk| walk.check_phi(block, body[id]));
+            rest.next();
+        }
+        let mut rest = rest.clone().next().map_or(0..0, |leader| leader.index()..leader.index() + rest.len());
+        while let Some(stop) = self.scratch.shapes.scan(body, self.facts, place, &mut rest) {
+            self.check_closely(block, stop);
+        }
+    }
+
+    fn check_closely(&mut self, block: BlockId, Stop { id, has_doubtful_operand, new_shape }: Stop) {
+        let (inst, earlier_findings) = (self.body[id], self.results.findings.len());
+        if has_doubtful_operand && inst.opcode != Opcode::Phi {
+            self.run_at(id, |walk| walk.check_operands(block, id, inst));
+        }
+        let Some(shape) = new_shape else { return };
+        self.run_at(id, |walk| walk.check_instruction(block, id, inst));
+        if self.results.findings.len() == earlier_findings && self.is_self_contained(id) {
+            self.checker.scratch.shapes.remember(self.checker.module, shape);
         }
     }
 
@@ -170,6 +183,7 @@ impl<'m> Walk<'_, 'm> {
     }
 
     /// Runs a rule about an instruction, and keeps its fault.
+    #[inline]
     pub fn run_at(&mut self, inst: InstId, rule: impl FnOnce(&mut Self) -> Verdict) {
         if let Err(fault) = rule(self) {
             self.report_at(inst, fault);
@@ -178,10 +192,12 @@ impl<'m> Walk<'_, 'm> {
 
     #[inline]
     pub fn type_of(&self, value: Value) -> TypeId {
-        match value.kind() {
-            ValueKind::Inst(inst) => self.body[inst].ty,
-            ValueKind::Constant(constant) => self.facts.type_of(constant),
-            _ => self.body.type_of(value, self.module),
+        if let Some(inst) = value.as_inst() {
+            self.body[inst].ty
+        } else if let Some(constant) = value.as_constant() {
+            self.facts.type_of(constant)
+        } else {
+            self.body.type_of(value, self.module)
         }
     }
 

@@ -1,5 +1,6 @@
 //! The debug info of instructions: source locations and debug records.
 
+use super::owners::enclosing;
 use crate::body::Walk;
 use crate::finding::{Explain, Subject, Verdict};
 use irloom_llvm_ir::metadata::dwarf::{flag, op};
@@ -8,6 +9,7 @@ use irloom_llvm_ir::{
 };
 
 impl Walk<'_, '_> {
+    #[inline(never)]
     pub fn check_debug_info(&mut self) {
         let (body, mut previous) = (self.body, None);
         if self.subprogram.is_some() || body.has_locations() {
@@ -44,13 +46,13 @@ impl Walk<'_, '_> {
             let fits = self.metadata.get(subprogram).number(Field::KeyInstructions) != 0;
             require!(fits, DebugLocation, "an `atomGroup:` needs a subprogram that has `keyInstructions: true`");
         }
-        self.check_location_is_here(id)
+        self.check_location_is_here(node)
     }
 
     /// Checks that a location lies in this function, or is inlined into it.
     #[inline]
-    fn check_location_is_here(&mut self, location: NodeId) -> Verdict {
-        match (self.subprogram, self.subprogram.and_then(|_| self.owner(location))) {
+    fn check_location_is_here(&mut self, location: Node) -> Verdict {
+        match (self.subprogram, enclosing(location).and_then(|outer| self.owner(outer))) {
             (Some(own), Some(owner)) if own != owner => {
                 let fault = fault!(DebugLocation, "this source location lies in another function");
                 Err(fault
@@ -63,9 +65,9 @@ impl Walk<'_, '_> {
 
     pub fn check_loop_locations(&mut self, id: NodeId) -> Verdict {
         let metadata = self.metadata;
-        let nodes = metadata.get(id).operands().skip(1).filter_map(|operand| operand.as_node());
+        let nodes = metadata.get(id).operands().skip(1).filter_map(|operand| metadata.node(operand));
         nodes
-            .filter(|&node| metadata.kind(node) == NodeKind::Location)
+            .filter(|node| node.kind == NodeKind::Location)
             .try_for_each(|location| self.check_location_is_here(location))
     }
 

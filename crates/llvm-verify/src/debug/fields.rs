@@ -1,7 +1,7 @@
 //! What each field of a debug-info node may refer to.
 
 use crate::checker::{Checker, Shared};
-use crate::finding::{Explain, Subject, Verdict};
+use crate::finding::{Explain, Fault, Subject, Verdict};
 use irloom_llvm_ir::NodeKind::{self, *};
 use irloom_llvm_ir::{Field as F, Md, MdKind, Node};
 
@@ -120,9 +120,15 @@ const fn wants(kind: NodeKind) -> &'static [(F, Want)] {
 /// A list longer than this is remembered once it has passed, as many nodes may share it.
 const SHORT_LIST: usize = 64;
 
+#[cold]
+fn misfit(operand: Md, class: &Class, part: &str, field: F) -> Fault {
+    let fault = fault!(DebugNode, "{part}`{field}:` must be {}", class.name);
+    operand.as_node().into_iter().fold(fault, |fault, node| fault.see(Subject::Node(node), "it is this"))
+}
+
 impl Checker<'_> {
     #[inline]
-    fn is_in(&self, operand: Md, class: Class) -> bool {
+    fn is_in(&self, operand: Md, class: &Class) -> bool {
         let bit = match operand.kind() {
             MdKind::Node(node) => 1 << self.metadata.kind(node) as u8,
             MdKind::Null => NULL,
@@ -134,43 +140,40 @@ impl Checker<'_> {
 
     #[inline]
     pub(super) fn check_fields(&mut self, node: Node) -> Verdict {
-        wants(node.kind).iter().try_for_each(|&(field, want)| self.check_field(node, field, want))
+        for (field, want) in wants(node.kind) {
+            self.check_field(node, *field, want)?;
+        }
+        Ok(())
     }
 
-    #[inline]
-    fn check_field(&mut self, node: Node, field: F, want: Want) -> Verdict {
+    #[inline(always)]
+    fn check_field(&mut self, node: Node, field: F, want: &Want) -> Verdict {
         let operand = node.operand(field);
         match want {
             Is(_) | Lists(_) if operand.is_null() => Ok(()),
-            Is(class) | Needs(class) => self.check_class(operand, class, "", field),
-            Lists(class) => {
-                self.check_class(operand, TUPLE, "", field)?;
-                let Some(id) = operand.as_node() else { return Ok(()) };
-                let entries = self.metadata.get(id).operands();
-                let check = |checker: &mut Self| {
-                    entries.clone().try_for_each(|entry| checker.check_class(entry, class, "each entry of ", field))
-                };
-                if entries.len() <= SHORT_LIST { check(self) } else { self.once(Shared::List(id, class.bits), check) }
-            }
+            Is(class) | Needs(class) if self.is_in(operand, class) => Ok(()),
+            Is(class) | Needs(class) => Err(misfit(operand, class, "", field)),
+            Lists(class) => self.check_list(operand, class, field),
         }
     }
 
-    #[inline]
-    fn check_class(&self, operand: Md, class: Class, part: &str, field: F) -> Verdict {
-        if self.is_in(operand, class) {
-            return Ok(());
-        }
-        let fault = fault!(DebugNode, "{part}`{field}:` must be {}", class.name);
-        Err(operand.as_node().into_iter().fold(fault, |fault, node| fault.see(Subject::Node(node), "it is this")))
+    fn check_list(&mut self, list: Md, class: &Class, field: F) -> Verdict {
+        let id = list.as_node().filter(|_| self.is_in(list, &TUPLE)).ok_or_else(|| misfit(list, &TUPLE, "", field))?;
+        let entries = self.metadata.get(id).operands();
+        let check = |checker: &mut Self| match entries.clone().find(|&entry| !checker.is_in(entry, class)) {
+            Some(entry) => Err(misfit(entry, class, "each entry of ", field)),
+            None => Ok(()),
+        };
+        if entries.len() <= SHORT_LIST { check(self) } else { self.once(Shared::List(id, class.bits), check) }
     }
 
     /// Checks the `extraData:` of a pointer to a member.
     pub(super) fn check_member_class(&mut self, node: Node) -> Verdict {
-        self.check_field(node, F::ExtraData, Is(TYPE))
+        self.check_field(node, F::ExtraData, &Is(TYPE))
     }
 
     /// Checks the `extraData:` of a template alias.
     pub(super) fn check_alias_parameters(&mut self, node: Node) -> Verdict {
-        self.check_field(node, F::ExtraData, Is(TUPLE))
+        self.check_field(node, F::ExtraData, &Is(TUPLE))
     }
 }

@@ -43,17 +43,15 @@ pub fn check_version(module: &Module, findings: &mut Vec<Fault>) {
 
 fn first_debug_info(module: &Module) -> Option<Subject> {
     let is_debug_list = |name: &[u8]| name.starts_with(b"llvm.dbg.") || name == b"llvm.gcov";
-    let list = module.metadata.named.iter().position(|list| is_debug_list(&module.strings[list.name]));
-    list.map(Subject::Named).or_else(|| {
-        module.globals().find_map(|(id, global)| {
-            let located = || {
-                global.body()?.insts().find(|&(inst, _)| global.body().and_then(|body| body.location(inst)).is_some())
-            };
-            global
-                .attachment(KindId::DBG)
-                .map(|_| Subject::Global(id))
-                .or_else(|| Some(Subject::Inst(id, located()?.0)))
-        })
+    if let Some(list) = module.metadata.named.iter().position(|list| is_debug_list(&module.strings[list.name])) {
+        return Some(Subject::Named(list));
+    }
+    module.globals().find_map(|(id, global)| {
+        if global.attachment(KindId::DBG).is_some() {
+            return Some(Subject::Global(id));
+        }
+        let body = global.body().filter(|body| body.has_locations())?;
+        body.insts().find(|&(inst, _)| body.location(inst).is_some()).map(|(inst, _)| Subject::Inst(id, inst))
     })
 }
 

@@ -46,6 +46,7 @@ const RATIONAL: u64 = dwarf::FIXED_POINT_KIND.known("Rational") as u64;
 /// How many derived types are looked through for a variable's size. They may form a cycle.
 const LONGEST_TYPE_CHAIN: usize = 256;
 
+#[inline]
 fn has_tag(node: Node, tags: &[u64]) -> bool {
     tags.contains(&node.number(Field::Tag))
 }

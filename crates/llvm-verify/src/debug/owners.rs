@@ -1,7 +1,7 @@
 //! The subprogram that a scope or a source location lies in.
 
 use crate::checker::Checker;
-use irloom_llvm_ir::{EntityRef, Field, NodeId, NodeKind};
+use irloom_llvm_ir::{EntityRef, Field, Node, NodeId, NodeKind};
 
 const UNKNOWN: u32 = 0;
 /// For a chain that breaks off or goes round, and for one that is being followed.
@@ -15,10 +15,29 @@ pub struct Owners {
     path: Vec<NodeId>,
 }
 
+/// What a lexical block lies in, or a location lies in once it is inlined.
+#[inline]
+pub(super) fn enclosing(node: Node) -> Option<NodeId> {
+    match node.kind {
+        NodeKind::Location => node.operand(Field::InlinedAt).as_node().or_else(|| node.operand(Field::Scope).as_node()),
+        NodeKind::LexicalBlock | NodeKind::LexicalBlockFile => node.operand(Field::Scope).as_node(),
+        _ => None,
+    }
+}
+
 impl Checker<'_> {
     /// The subprogram that a local scope lies in, or that a location ends up in once it is inlined.
     #[inline]
     pub(super) fn owner(&mut self, start: NodeId) -> Option<NodeId> {
+        let found = match self.owners.known.get(start.index()) {
+            None | Some(&UNKNOWN) => self.follow_owners(start),
+            Some(&found) => found,
+        };
+        (found != NOWHERE).then(|| NodeId::new(found as usize - 1))
+    }
+
+    #[inline(never)]
+    fn follow_owners(&mut self, start: NodeId) -> u32 {
         let (metadata, Owners { known, path }) = (self.metadata, &mut self.owners);
         if known.is_empty() {
             *known = vec![UNKNOWN; metadata.count()];
@@ -29,21 +48,16 @@ impl Checker<'_> {
                 UNKNOWN => metadata.get(current),
                 found => break found,
             };
-            let next = match node.kind {
-                NodeKind::Subprogram => break current.index() as u32 + 1,
-                NodeKind::Location => {
-                    node.operand(Field::InlinedAt).as_node().or_else(|| node.operand(Field::Scope).as_node())
-                }
-                NodeKind::LexicalBlock | NodeKind::LexicalBlockFile => node.operand(Field::Scope).as_node(),
-                _ => None,
-            };
-            let Some(next) = next else { break NOWHERE };
-            known[current.index()] = NOWHERE;
             path.push(current);
+            if node.kind == NodeKind::Subprogram {
+                break current.index() as u32 + 1;
+            }
+            let Some(next) = enclosing(node) else { break NOWHERE };
+            known[current.index()] = NOWHERE;
             current = next;
         };
         path.drain(..).for_each(|node| known[node.index()] = found);
-        (found != NOWHERE).then(|| NodeId::new(found as usize - 1))
+        found
     }
 
     /// The subprogram of the `scope:` of a variable, label or location.

@@ -34,6 +34,11 @@ enum Flaw {
 }
 
 impl Declaration {
+    /// Whether its calls have to do more than fit its type.
+    pub fn has_rules(&self) -> bool {
+        !self.rules.is_empty()
+    }
+
     pub fn new(module: &Module, global: GlobalId) -> Option<Self> {
         let name = module.name(global);
         module[global].function().filter(|_| name.starts_with(PREFIX.as_bytes()))?;

@@ -113,6 +113,7 @@ impl Checker<'_> {
 }
 
 impl Walk<'_, '_> {
+    #[inline(never)]
     pub fn check_attachments(&mut self) {
         for (id, attachment) in self.body.all_attachments() {
             self.run_at(id, |walk| walk.check_attachment(id, attachment));
