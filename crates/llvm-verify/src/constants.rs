@@ -72,8 +72,10 @@ impl Checker<'_> {
         match self.facts.role(constant) {
             Role::Plain => Ok(()),
             Role::InlineAsm => refuse!(InlineAsm, "inline assembly has no address, and can only be called"),
-            Role::SpecialList => refuse!(SpecialGlobal, "a list such as `@llvm.used` is for the linker, and cannot be used"),
-Role::Intrinsic(index) => {
+            Role::SpecialList => {
+                refuse!(SpecialGlobal, "a list such as `@llvm.used` is for the linker, and cannot be used")
+            }
+            Role::Intrinsic(index) => {
                 let name = self.show_global(self.facts.intrinsics[index as usize].global);
                 refuse!(IntrinsicUse, "the intrinsic {name} has no address, and can only be called")
             }

@@ -11,8 +11,8 @@ pub enum Role {
     /// A function whose name starts with `llvm.`, by its place in [`Facts::intrinsics`].
     Intrinsic(u32),
     InlineAsm,
-/// A list for the linker, such as `llvm.used`.
-SpecialList,
+    /// A list for the linker, such as `llvm.used`.
+    SpecialList,
 }
 
 pub struct Facts {
@@ -56,9 +56,9 @@ impl Facts {
             }
         }
         for (_, id) in crate::globals::special_lists(module) {
-constants[module[id].address().index()].1 = Role::SpecialList;
-}
-let has_interposition =
+            constants[module[id].address().index()].1 = Role::SpecialList;
+        }
+        let has_interposition =
             crate::metadata::integer_flag(module, "SemanticInterposition").is_some_and(|(_, on)| on != 0);
         let units = module.metadata.find_named("llvm.dbg.cu", &module.strings);
         let listed_units = units.iter().flat_map(|list| &list.nodes).copied().collect();

@@ -4,7 +4,8 @@ use crate::checker::Checker;
 use crate::finding::{Subject, Verdict};
 use crate::type_facts::Holds;
 use irloom_llvm_ir::{
-    ConstantKind, DllStorage, Global, GlobalId, GlobalKind, Linkage, Module, ObjectFormat, Type, TypeId, Variable, Visibility,
+    ConstantKind, DllStorage, Global, GlobalId, GlobalKind, Linkage, Module, ObjectFormat, Type, TypeId, Variable,
+    Visibility,
 };
 use rustc_hash::FxHashSet;
 

@@ -64,8 +64,8 @@ fn each_case_has_the_errors_that_it_notes() {
 fn each_code_is_tested_and_documented() {
     let cases: String = files().iter().map(|path| fs::read_to_string(path).unwrap()).collect();
     let manual = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/errors.md")).unwrap();
-    // Text cannot break this rule, so a test below does.
-    for code in CODES.iter().filter(|&&code| code != "result-type") {
+    // Text cannot break these two rules, so tests below do.
+    for code in CODES.iter().filter(|code| !["result-type", "bad-terminator"].contains(code)) {
         assert!(cases.contains(&format!("error[{code}]")), "no case has `{code}`");
     }
     CODES.iter().for_each(|code| assert!(manual.contains(&format!("`{code}`")), "docs/errors.md lacks `{code}`"));
@@ -118,4 +118,36 @@ fn a_module_that_takes_several_threads_has_its_errors_in_order() {
     let errors = verify(&module(&(0..5000).map(function).collect::<String>()));
     assert_eq!(errors.len(), 5000);
     assert!(errors.is_sorted_by_key(|error| &error.place));
+}
+
+#[test]
+fn a_terminator_ends_each_block_and_stands_nowhere_else() {
+    for (opcode, message) in [
+        (Opcode::Fence, "this block does not end in a terminator"),
+        (Opcode::Unreachable, "`unreachable` can only end a block"),
+    ] {
+        let mut module = module("define void @f() { unreachable }");
+        let function = module.find_global("f").unwrap();
+        module[function].body_mut().unwrap().push(Inst::new(opcode, TypeId::VOID), &[], Origin::NONE);
+        let errors: Vec<_> = verify(&module).iter().map(Diagnostic::to_string).collect();
+        assert_eq!(errors, [format!("error[bad-terminator]: {message}")]);
+    }
+}
+
+/// The second of each pair differs from the first in just one thing that a shape has to record.
+#[test]
+fn a_sound_instruction_does_not_vouch_for_its_like() {
+    for (sound, broken) in [
+        ("getelementptr { i8 }, ptr %p, i32 0, i32 0", "getelementptr { i8 }, ptr %p, i32 0, i32 1"),
+        ("getelementptr { i8 }, ptr %p, i32 0, i32 0", "getelementptr { i8 }, ptr %p, i32 0, i32 %n"),
+        ("load atomic i8, ptr %p acquire, align 1", "load atomic i8, ptr %p release, align 1"),
+        ("call i32 @llvm.ctlz.i32(i32 %n, i1 true)", "call i32 @llvm.ctlz.i32(i32 %n, i1 poison)"),
+        ("call i8 @f(ptr @f, i32 %n)", "call i8 @f(ptr @llvm.trap, i32 %n)"),
+        ("select i1 true, i32 %n, i32 %n", "select nnan i1 true, i32 %n, i32 %n"),
+    ] {
+        let body = format!("%a = {sound}\n%b = {broken}\n%c = {broken}\nret i8 0");
+        let errors =
+            verify(&module(&format!("declare void @llvm.trap()\ndefine i8 @f(ptr %p, i32 %n) {{\n{body}\n}}")));
+        assert_eq!(errors.len(), 2, "{broken}");
+    }
 }

@@ -1,6 +1,10 @@
 //! Tests that run the `irloom` binary.
 
+#[cfg(feature = "llvm")]
+mod checking;
 mod common;
 #[cfg(feature = "mlir")]
 mod mlir;
+#[cfg(all(unix, feature = "llvm"))]
+mod output;
 mod sandbox;

@@ -77,7 +77,7 @@ impl<'m> Walk<'_, 'm> {
             Role::Plain => Holder::Function,
             Role::Intrinsic(_) => Holder::Intrinsic,
             Role::InlineAsm => Holder::InlineAsm,
-Role::SpecialList => refuse!(Call, "a list for the linker cannot be called"),
+            Role::SpecialList => refuse!(Call, "a list for the linker cannot be called"),
         };
         if !self.check_signature(site, prototype, holder) {
             return Ok(());

@@ -135,9 +135,8 @@ define ptr @r() { ret ptr null }
 
 ; ---
 @llvm.used = appending global [1 x ptr] [ptr @g]
-; ^ error[special-global]: `@llvm.used` is for the linker, and cannot be used
 @g = global ptr @llvm.used
-; ^ used here
+; ^ error[special-global]: a list such as `@llvm.used` is for the linker, and cannot be used
 
 ; ---
 declare void @llvm.trap()
