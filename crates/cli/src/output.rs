@@ -65,7 +65,7 @@ impl Output {
     pub fn commit(mut self) -> io::Result<()> {
         self.stream.flush()?;
         drop(self.stream);
-        self.pending.map_or(Ok(()), |(temporary, target)| Ok(temporary.persist(target)?))
+        self.pending.map_or(Ok(()), |(temporary, target)| replace(temporary, &target))
     }
 }
 
@@ -81,6 +81,19 @@ impl Write for Output {
     fn flush(&mut self) -> io::Result<()> {
         self.stream.flush()
     }
+}
+
+fn replace(temporary: TempPath, target: &Path) -> io::Result<()> {
+    // Renaming over a file makes ext4 start writing the new one out, which nearly doubles the cost of writing it.
+    // After a swap, dropping `temporary` removes the old file.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{CWD, RenameFlags, renameat_with};
+        if target.is_file() && renameat_with(CWD, &*temporary, CWD, target, RenameFlags::EXCHANGE).is_ok() {
+            return Ok(());
+        }
+    }
+    Ok(temporary.persist(target)?)
 }
 
 /// The file that a chain of links ends in, which need not exist. Replacing that one keeps the links.

@@ -44,8 +44,8 @@ pub struct Checker<'m> {
     pub layouts: Layouts<'m>,
     pub type_facts: TypeFacts,
     pub passed: FxHashSet<Shared>,
-    /// The width of the offsets in each TBAA type that has passed, in the sized form or the plain one.
-    pub tbaa_widths: FxHashMap<(NodeId, bool), Option<u32>>,
+    /// Each TBAA type that has been checked, in the sized form or the plain one.
+    pub tbaa_types: FxHashMap<(NodeId, bool), Option<crate::metadata::TbaaFields>>,
     pub owners: crate::debug::Owners,
     pub scratch: Scratch,
     pub results: Results,
@@ -61,7 +61,7 @@ impl<'m> Checker<'m> {
             layouts: Layouts::new(module),
             type_facts: TypeFacts::default(),
             passed: FxHashSet::default(),
-            tbaa_widths: FxHashMap::default(),
+            tbaa_types: FxHashMap::default(),
             owners: Default::default(),
             scratch: Scratch::default(),
             results: Results::default(),

@@ -16,6 +16,9 @@ struct Node {
     /// A shortcut up the search tree, and the least semidominator on the way.
     ancestor: u32,
     least: u32,
+    /// A shortcut up the dominator tree, and how many levels it spans.
+    jump: u32,
+    jump_length: u32,
     /// How many nodes the search found from it, itself included.
     found: u32,
     /// The blocks that it dominates have the numbers `first..first + size` in a walk of the dominator tree.
@@ -55,14 +58,25 @@ impl Dominators {
             (self.nodes[number].semi, self.nodes[number].least) = (semi, semi);
             self.nodes[parent as usize].found += found;
         }
-        for number in 1..self.nodes.len() {
-            let Node { mut dominator, semi, .. } = self.nodes[number];
-            while dominator > semi {
-                dominator = self.nodes[dominator as usize].dominator;
-            }
-            self.nodes[number].dominator = dominator;
-        }
+        (1..self.nodes.len()).for_each(|number| self.find_dominator(number));
         self.number_tree();
+    }
+
+    /// The dominator is the nearest one of the parent's that is no later than the semidominator. Jumps of skew-binary
+    /// lengths (Myers, "An Applicative Random-Access Stack", 1983) get there in logarithmic time.
+    fn find_dominator(&mut self, number: usize) {
+        let node = |number: u32| &self.nodes[number as usize];
+        let Node { mut dominator, semi, .. } = self.nodes[number];
+        while dominator > semi {
+            dominator = if node(dominator).jump > semi { node(dominator).jump } else { node(dominator).dominator };
+        }
+        let (above, landing) = (node(dominator), node(node(dominator).jump));
+        let (jump, jump_length) = if above.jump_length == landing.jump_length {
+            (landing.jump, 2 * above.jump_length + 1)
+        } else {
+            (dominator, 1)
+        };
+        self.nodes[number] = Node { dominator, jump, jump_length, ..self.nodes[number] };
     }
 
     fn search(&mut self, body: &Body) {
@@ -81,6 +95,8 @@ impl Dominators {
                     semi,
                     ancestor: parent,
                     least,
+                    jump: 0,
+                    jump_length: 0,
                     found: 1,
                     first: 0,
                     size: 1,

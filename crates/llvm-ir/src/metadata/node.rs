@@ -101,7 +101,8 @@ impl<'a> Node<'a> {
     /// The operand at `position`, or null past the end.
     #[inline]
     pub fn operand_at(&self, position: usize) -> Md {
-        self.operands().nth(position).unwrap_or_default()
+        let operands = &self.words[first_operand(self.kind, self.words.len())..];
+        operands.get(position).map_or(Md::NULL, |&word| Md(word))
     }
 
     /// A field that is an operand.

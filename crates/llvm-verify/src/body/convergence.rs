@@ -2,12 +2,43 @@
 
 use super::{CallSite, Walk};
 use crate::finding::{Explain, Verdict};
-use irloom_llvm_ir::analysis::Cycles;
+use irloom_llvm_ir::analysis::{Cycles, reverse_postorder};
 use irloom_llvm_ir::{AttrKind, BlockId, EntityRef, InstId};
 use rustc_hash::FxHashMap;
 
 /// The first convergent call of a function, and whether tokens control it.
 type First = Option<(InstId, bool)>;
+
+/// Stacks of live tokens, each known by its top. What lies under a token never changes, so they form a tree.
+#[derive(Default)]
+struct Stacks(FxHashMap<InstId, (Option<InstId>, usize)>);
+
+impl Stacks {
+    fn under(&self, token: InstId) -> Option<InstId> {
+        self.0.get(&token)?.0
+    }
+
+    fn height(&self, top: Option<InstId>) -> usize {
+        top.and_then(|top| self.0.get(&top)).map_or(0, |&(_, height)| height)
+    }
+
+    fn push(&mut self, top: Option<InstId>, token: InstId) -> InstId {
+        self.0.insert(token, (top, self.height(top) + 1));
+        token
+    }
+
+    fn down_from(&self, top: Option<InstId>) -> impl Iterator<Item = InstId> {
+        std::iter::successors(top, |&token| self.under(token))
+    }
+
+    fn shared_top(&self, mut first: Option<InstId>, mut second: Option<InstId>) -> Option<InstId> {
+        while first != second {
+            let higher = if self.height(first) > self.height(second) { &mut first } else { &mut second };
+            *higher = self.under((*higher)?);
+        }
+        first
+    }
+}
 
 impl<'m> Walk<'_, 'm> {
     /// `entry`, `anchor` or `loop`, if `inst` makes a token.
@@ -88,28 +119,31 @@ impl<'m> Walk<'_, 'm> {
     fn check_regions(&mut self) {
         let (body, (predecessors, dominators)) = (self.body, self.flow());
         let (cycles, mut hearts) = (Cycles::new(predecessors, dominators), FxHashMap::default());
-        let mut live_at: Vec<Option<Vec<InstId>>> = vec![None; body.blocks().len()];
-        for block in irloom_llvm_ir::analysis::reverse_postorder(body) {
-            let mut live = live_at[block.index()].take().unwrap_or_default();
+        let (mut stacks, mut top_at) = (Stacks::default(), vec![None; body.blocks().len()]);
+        for block in reverse_postorder(body) {
+            let mut top = top_at[block.index()].flatten();
             for id in body[block].insts() {
                 if let Some(token) = self.token_used_by(id) {
                     self.run_at(id, |walk| {
-                        let depth = live.iter().rposition(|&other| other == token);
-                        let depth = depth.ok_or_else(|| {
-                            fault!(Convergence, "the region of this token was ended by a use of an older one")
-                        });
-                        live.truncate(depth.see(walk.at(token), "the token")? + 1);
-                        walk.check_token_in_cycles(block, id, token, &cycles, &mut hearts)
-                            .see(walk.at(token), "the token")
+                        let is_live = stacks.down_from(top).any(|live| live == token);
+                        let verdict = if is_live {
+                            top = Some(token);
+                            walk.check_token_in_cycles(block, id, token, &cycles, &mut hearts)
+                        } else {
+                            Err(fault!(Convergence, "the region of this token was ended by a use of an older one"))
+                        };
+                        verdict.see(walk.at(token), "the token")
                     });
                 }
-                live.extend(self.token_kind(id).map(|_| id));
+                if self.token_kind(id).is_some() {
+                    top = Some(stacks.push(top, id));
+                }
             }
             for next in body.successors(block) {
-                let dominators = &self.scratch.dominators;
                 let reaching =
-                    live.iter().copied().take_while(|&token| dominators.dominates(body.block_of(token), next));
-                live_at[next.index()].get_or_insert_with(|| reaching.collect()).retain(|token| live.contains(token));
+                    stacks.down_from(top).find(|&token| self.scratch.dominators.dominates(body.block_of(token), next));
+                top_at[next.index()] =
+                    Some(top_at[next.index()].map_or(reaching, |other| stacks.shared_top(reaching, other)));
             }
         }
     }

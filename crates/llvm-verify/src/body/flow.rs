@@ -1,6 +1,6 @@
 //! Dominance, phis and branches.
 
-use super::{Has, Walk};
+use super::{Has, Scratch, Walk};
 
 use crate::finding::{Explain, Fault, Subject, Verdict};
 use irloom_llvm_ir::analysis::{Dominators, Predecessors};
@@ -106,10 +106,13 @@ impl Walk<'_, '_> {
 
     /// Whether every path to `block` takes the edge from `source` to `target`.
     fn edge_dominates(&mut self, source: BlockId, target: BlockId, block: BlockId) -> bool {
-        let (predecessors, dominators) = self.flow();
-        let is_only_way_in =
-            || predecessors[target].iter().all(|&other| other == source || dominators.dominates(target, other));
-        !dominators.is_reachable(block) || (dominators.dominates(target, block) && is_only_way_in())
+        self.flow();
+        let (Scratch { predecessors, dominators, .. }, known) = (&self.checker.scratch, &mut self.only_ways_in);
+        let sources = &predecessors[target];
+        let is_only_way_in = || sources.iter().all(|&other| other == source || dominators.dominates(target, other));
+        !dominators.is_reachable(block)
+            || (dominators.dominates(target, block)
+                && (sources.len() == 1 || *known.entry(source).or_insert_with(is_only_way_in)))
     }
 
     #[cold]
@@ -130,10 +133,6 @@ impl Walk<'_, '_> {
             fault!(Dominance, "{name} is not defined on every path to this use").help("merge the paths with a phi")
         };
         fault.see(self.at(def), "defined here")
-    }
-
-    pub(super) fn late_phi(&self, other: InstId) -> Fault {
-        fault!(Phi, "phis must come first in their block").see(self.at(other), "this comes before it")
     }
 
     pub(super) fn check_phi(&mut self, block: BlockId, phi: Inst) -> Verdict {

@@ -57,7 +57,7 @@ impl<'m> Walk<'_, 'm> {
             Alloca => return self.check_alloca(inst),
             Call | Invoke | CallBr => return self.check_call(block, id, inst),
             LandingPad => return self.check_landing_pad(block, id, inst),
-            Phi => return Err(self.late_phi(self.leader(block))),
+            Phi => refuse!(Phi, "phis must come before the other instructions of their block"),
             Store => self.check_store(inst).map(|()| TypeId::VOID),
             Fence => self.check_fence(inst).map(|()| TypeId::VOID),
             CmpXchg => self.check_compare_exchange(inst),

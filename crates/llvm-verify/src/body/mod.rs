@@ -66,6 +66,8 @@ pub struct Walk<'c, 'm> {
     pub subprogram: Option<NodeId>,
     pub has: Has,
     is_naked: bool,
+    /// For a block that ends in `invoke`, whether its normal edge is the only way into the block that it leads to.
+    only_ways_in: FxHashMap<BlockId, bool>,
 
     /// The type of the first `landingpad` or `resume`, and that instruction.
     exception: Option<(TypeId, InstId)>,
@@ -96,8 +98,20 @@ impl<'m> Checker<'m> {
         let is_naked = self.module.attrs[function.attrs.function].has(AttrKind::Naked);
         let (has, exception, token_users) = (Has::empty(), None, None);
 
-        Walk { checker: self, id, function, prototype, body, subprogram, has, is_naked, exception, token_users }
-            .check();
+        Walk {
+            checker: self,
+            id,
+            function,
+            prototype,
+            body,
+            subprogram,
+            has,
+            is_naked,
+            only_ways_in: FxHashMap::default(),
+            exception,
+            token_users,
+        }
+        .check();
     }
 }
 

@@ -5,7 +5,8 @@ use crate::body::Walk;
 use crate::finding::{Explain, Subject, Verdict};
 use irloom_llvm_ir::metadata::dwarf::{flag, op};
 use irloom_llvm_ir::{
-    AttrKind, Field, Inst, InstId, KindId, Node, NodeId, NodeKind, Opcode, Record, RecordKind, Value, ValueKind,
+    AttrKind, EntityRef, Field, Inst, InstId, KindId, Node, NodeId, NodeKind, Opcode, Record, RecordKind, Value,
+    ValueKind,
 };
 
 impl Walk<'_, '_> {
@@ -111,12 +112,8 @@ impl Walk<'_, '_> {
     }
 
     fn check_record(&mut self, subject: Subject, record: Record) -> Verdict {
-        let next = self.body.insts().nth(irloom_llvm_ir::EntityRef::index(record.before));
-        require!(
-            next.is_some_and(|(_, next)| next.opcode != Opcode::Phi),
-            Phi,
-            "a debug record cannot stand before a phi"
-        );
+        let next = (record.before.index() < self.body.insts().len()).then(|| self.body[record.before]);
+        require!(next.is_some_and(|next| next.opcode != Opcode::Phi), Phi, "a debug record cannot stand before a phi");
         let operands = self.body.record_operands(record);
         let (described, location) = match (record.kind, operands) {
             _ if operands.len() != record.kind.operand_count() => {

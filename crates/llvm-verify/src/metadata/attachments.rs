@@ -100,15 +100,13 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks a node as an attachment of `kind` about a value of type `ty`. A fault is reported at the node.
+    /// Checks a node as an attachment of `kind` about a value of type `ty`. A fault is reported at the node, once.
     pub fn check_contents(&mut self, user: Subject, kind: KindId, node: NodeId, ty: TypeId) -> Verdict {
-        let verdict = self.once(Shared::Attachment(kind, node, ty), |checker| {
-            if kind != KindId::LOOP {
-                checker.look_for_locations(node);
-            }
-            checker.check_contents_of(kind, node, ty)
-        });
-        verdict.about(Subject::Node(node)).see(user, "used here")
+        if !self.passed.insert(Shared::Attachment(kind, node, ty)) {
+            return Ok(());
+        }
+        self.look_for_locations(node);
+        self.check_contents_of(kind, node, ty).about(Subject::Node(node)).see(user, "used here")
     }
 }
 

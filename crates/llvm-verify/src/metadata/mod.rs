@@ -9,6 +9,7 @@ mod tbaa;
 mod uses;
 
 pub use named::integer_flag;
+pub use tbaa::TbaaFields;
 pub use uses::keep_used;
 
 use crate::checker::Checker;

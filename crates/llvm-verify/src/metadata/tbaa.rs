@@ -20,6 +20,13 @@ struct Form {
 const PLAIN: Form = Form { is_sized: false, first_field: 1, step: 2 };
 const SIZED: Form = Form { is_sized: true, first_field: 3, step: 3 };
 
+/// Where the fields of a sound type start.
+pub struct TbaaFields {
+    /// The width of the offsets, if there are any.
+    width: Option<u32>,
+    offsets: Vec<u64>,
+}
+
 fn is_root(ty: Node) -> bool {
     ty.operands().len() < 2
 }
@@ -97,12 +104,15 @@ impl Checker<'_> {
             require!(path.insert(id), Tbaa, "the types on the way to this access contain each other");
             let ty = self.metadata.get(id);
             let is_bare_scalar = ty.operands().len() == 2;
-            if is_bare_scalar && !self.is_tbaa_scalar(id) {
+            let own_width = match is_bare_scalar {
+                true if self.is_tbaa_scalar(id) => None,
                 // LLVM gives up on such a path, and accepts the tag.
-                return Ok(());
-            }
-            let own_width =
-                if is_bare_scalar { None } else { self.check_tbaa_type(form, id).about(Subject::Node(id))? };
+                true => return Ok(()),
+                false => match self.tbaa_fields(form, id).about(Subject::Node(id))? {
+                    Some(fields) => fields.width,
+                    None => return Ok(()),
+                },
+            };
             require!(
                 own_width.is_none() || own_width == width,
                 Tbaa,
@@ -117,39 +127,42 @@ impl Checker<'_> {
             if id == access {
                 return Ok(());
             }
-            current = if is_bare_scalar { ty.operand_at(1).as_node() } else { self.tbaa_field(form, ty, &mut offset)? };
+            current = if is_bare_scalar { ty.operand_at(1).as_node() } else { self.tbaa_field(form, id, &mut offset)? };
         }
         refuse!(Tbaa, "the access type does not lie at this offset in the base type")
     }
 
     /// The type of the field that `offset` lies in, which becomes the offset in that field.
-    fn tbaa_field(&self, form: Form, ty: Node, offset: &mut u64) -> Verdict<Option<NodeId>> {
+    fn tbaa_field(&self, form: Form, id: NodeId, offset: &mut u64) -> Verdict<Option<NodeId>> {
+        let ty = self.metadata.get(id);
         if ty.operands().len() == form.first_field {
             return Ok(ty.operand_at(0).as_node());
         }
-        let start = |field: usize| self.integer(ty.operand_at(field + 1)).unwrap_or(0);
-        let fields = (form.first_field..ty.operands().len()).step_by(form.step);
-        let field = need!(
-            fields.take_while(|&field| start(field) <= *offset).last(),
-            Tbaa,
-            "the offset of this access lies before the first field"
-        );
-        *offset -= start(field);
-        Ok(ty.operand_at(field).as_node())
+        let Some(fields) = &self.tbaa_types[&(id, form.is_sized)] else { return Ok(None) };
+        let index = fields.offsets.partition_point(|&start| start <= *offset).checked_sub(1);
+        let index = need!(index, Tbaa, "the offset of this access lies before the first field");
+        *offset -= fields.offsets[index];
+        Ok(ty.operand_at(form.first_field + index * form.step).as_node())
     }
 
-    /// Returns the width of the type's offsets, if it has any.
-    fn check_tbaa_type(&mut self, form: Form, id: NodeId) -> Verdict<Option<u32>> {
-        if let Some(&width) = self.tbaa_widths.get(&(id, form.is_sized)) {
-            return Ok(width);
+    /// The fields of a type. There are none if its fault has been reported.
+    fn tbaa_fields(&mut self, form: Form, id: NodeId) -> Verdict<Option<&TbaaFields>> {
+        let key = (id, form.is_sized);
+        if !self.tbaa_types.contains_key(&key) {
+            self.tbaa_types.insert(key, None);
+            self.tbaa_types.insert(key, Some(self.check_tbaa_type(form, id)?));
         }
+        Ok(self.tbaa_types[&key].as_ref())
+    }
+
+    fn check_tbaa_type(&self, form: Form, id: NodeId) -> Verdict<TbaaFields> {
         let ty = self.metadata.get(id);
         let is_size = |position| !form.is_sized || ty.operand_at(position).as_constant().is_some();
         let has_whole_fields = ty.operands().len() % form.step == form.first_field % form.step;
         require!(has_whole_fields, Tbaa, "each field of this type must have {} operands", form.step);
         require!(form.is_sized || ty.operand_at(0).as_string().is_some(), Tbaa, "a type must start with its name");
         require!(is_size(1), Tbaa, "the size of a type must be a constant");
-        let (mut width, mut previous) = (None, 0);
+        let (mut width, mut offsets) = (None, Vec::new());
         for field in (form.first_field..ty.operands().len()).step_by(form.step) {
             let start = ty.operand_at(field + 1);
             require!(ty.operand_at(field).as_node().is_some(), Tbaa, "the type of a field must be a node");
@@ -157,13 +170,13 @@ impl Checker<'_> {
             width = width.or(self.offset_width(start));
             require!(width == self.offset_width(start), Tbaa, "the offsets of a type's fields must have one width");
             require!(
-                std::mem::replace(&mut previous, offset) <= offset,
+                offsets.last() <= Some(&offset),
                 Tbaa,
                 "the fields of a type must be in the order of their offsets"
             );
             require!(is_size(field + 2), Tbaa, "the size of a field must be a constant");
+            offsets.push(offset);
         }
-        self.tbaa_widths.insert((id, form.is_sized), width);
-        Ok(width)
+        Ok(TbaaFields { width, offsets })
     }
 }

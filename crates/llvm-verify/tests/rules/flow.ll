@@ -52,9 +52,8 @@ entry:
   br label %b
 b:
   %a = add i8 1, 1
-; ^ this comes before it
   %p = phi i8 [ 1, %entry ]
-; ^ error[bad-phi]: phis must come first in their block
+; ^ error[bad-phi]: phis must come before the other instructions of their block
   ret void
 }
 
