@@ -6,6 +6,8 @@ pub mod family;
 pub mod messages;
 pub mod output;
 pub mod source;
+#[cfg(any(feature = "llvm", feature = "amdgpu"))]
+mod tool_flags;
 
 #[cfg(feature = "amdgpu")]
 mod amdgpu;

@@ -172,6 +172,20 @@ impl Body {
         self.insts.iter().enumerate().map(|(index, &inst)| (InstId(index as u32), inst))
     }
 
+    /// The arguments, the blocks and the instructions.
+    pub fn locals(&self) -> impl Iterator<Item = Value> + use<> {
+        let (arguments, insts) = (0..self.arguments.len() as u32, 0..self.insts.len() as u32);
+        arguments
+            .map(Value::argument)
+            .chain(self.blocks().map(Value::from))
+            .chain(insts.map(|inst| InstId(inst).into()))
+    }
+
+    /// Whether anything in the body has ever been given a name.
+    pub fn has_names(&self) -> bool {
+        !self.name_bytes.is_empty()
+    }
+
     /// The block that holds `inst`, found by binary search.
     pub fn block_of(&self, inst: InstId) -> BlockId {
         BlockId(self.blocks.partition_point(|block| block.end <= inst.0) as u32)
@@ -389,7 +403,13 @@ impl Body {
     /// Adds a debug record, which stands before the next instruction that is pushed.
     #[inline]
     pub fn push_record(&mut self, kind: RecordKind, operands: &[Value], origin: Origin) {
-        let record = self.new_record(kind, operands, origin);
+        self.push_record_before(InstId(self.insts.len() as u32), kind, operands, origin);
+    }
+
+    /// Adds a debug record after all the others, which stands before `before`.
+    #[inline]
+    pub fn push_record_before(&mut self, before: InstId, kind: RecordKind, operands: &[Value], origin: Origin) {
+        let record = Record { before, ..self.new_record(kind, operands, origin) };
         self.records.push(record);
     }
 

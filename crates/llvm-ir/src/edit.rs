@@ -1,7 +1,7 @@
 //! Inserting and erasing instructions.
 
 use crate::{Body, ConstId, Inst, InstId, Md, Origin, Record, RecordKind, TypeId, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::{Deref, DerefMut};
 
 #[derive(Clone, Copy)]
@@ -20,6 +20,9 @@ pub struct Editor {
     inserted: FxHashMap<InstId, Vec<Item>>,
     erased: Vec<bool>,
     replaced: FxHashMap<Value, Value>,
+    /// The names in use, once a unique one has been asked for, and the last suffix that made one so.
+    names: Option<FxHashSet<Vec<u8>>>,
+    last_suffix: u32,
 }
 
 impl Editor {
@@ -30,6 +33,8 @@ impl Editor {
             body,
             inserted: FxHashMap::default(),
             replaced: FxHashMap::default(),
+            names: None,
+            last_suffix: 0,
         }
     }
 
@@ -50,6 +55,22 @@ impl Editor {
     /// Removes an instruction. The debug records before it stay.
     pub fn erase(&mut self, inst: InstId) {
         self.erased[inst.0 as usize] = true;
+        self.names.as_mut().map(|names| names.remove(self.body.name(inst.into())));
+    }
+
+    /// Names a value, with a number after the name if another has that.
+    pub fn set_unique_name(&mut self, value: Value, wanted: &[u8]) {
+        let (body, erased) = (&self.body, &self.erased);
+        let present = body.locals().filter(|value| value.as_inst().is_none_or(|inst| !erased[inst.0 as usize]));
+        let (names, mut name) = (
+            self.names.get_or_insert_with(|| present.map(|value| body.name(value).to_vec()).collect()),
+            wanted.to_vec(),
+        );
+        while !name.is_empty() && !names.insert(name.clone()) {
+            self.last_suffix += 1;
+            name = [wanted, self.last_suffix.to_string().as_bytes()].concat();
+        }
+        self.body.set_name(value, &name);
     }
 
     /// Makes every use of `old`, present or added later, a use of `new`.

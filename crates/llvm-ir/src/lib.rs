@@ -21,6 +21,7 @@ pub mod intrinsics;
 pub mod layout;
 pub mod metadata;
 mod module;
+mod order;
 mod strings;
 pub mod summary;
 mod triple;
@@ -41,6 +42,7 @@ pub use global::{
 pub use inst::{Align, Atomic, Flags, Inst, Opcode, Ordering, Predicate, RmwOp};
 pub use metadata::{Attachment, Field, KindId, Md, MdKind, Metadata, NamedNode, Node, NodeId, NodeKind};
 pub use module::{Module, Origin};
+pub use order::{Order, Seen};
 pub use strings::{StringId, Strings};
 pub use triple::{Arch, ObjectFormat, Triple};
 pub use types::{NamedStruct, StructBody, StructId, TargetType, Type, TypeId, TypeList, Types};

@@ -110,6 +110,25 @@ pub fn expression_type(module: &Module, expr: &Expr) -> Option<TypeId> {
     }
 }
 
+/// The result of a constant `getelementptr`, or what is wrong with its operands.
+pub fn address_expression_type(module: &Module, expr: &Expr) -> Result<TypeId, &'static str> {
+    let (types, constants) = (&module.types, &module.constants);
+    let (&base, indices) = expr.operands.split_first().ok_or("it has no base")?;
+    let index_types = || indices.iter().map(|&index| constants[index].ty);
+    let ty = address_type(types, constants[base].ty, index_types());
+    if !types.is_ptr(types.scalar(ty)) {
+        Err("its base has to be a pointer, or a vector of them")
+    } else if !index_types().all(|index| types.is_int(types.scalar(index))) {
+        Err("each index has to be an integer, or a vector of them")
+    } else if index_types().any(|index| types.is_vector(index) && types.vector_shape(index) != types.vector_shape(ty)) {
+        Err("its vectors differ in length")
+    } else {
+        indexed_type(module, expr.element_type, indices.iter().skip(1).map(|&index| Some(index)))
+            .map(|_| ty)
+            .or(Err("an index reaches no member"))
+    }
+}
+
 /// Whether `mask` can shuffle two vectors of type `source`.
 pub fn is_valid_mask(module: &Module, source: TypeId, mask: ConstId) -> bool {
     let (types, constants) = (&module.types, &module.constants);
@@ -127,6 +146,21 @@ pub fn is_valid_mask(module: &Module, source: TypeId, mask: ConstId) -> bool {
         _ => false,
     };
     lanes_suit && scalable == mask_is_scalable && types.scalar(*ty) == TypeId::I32
+}
+
+/// Whether `ty` is floating point: a number or a vector, or arrays or a plain struct of one such type.
+pub fn is_made_of_floats(types: &Types, mut ty: TypeId) -> bool {
+    match &types[ty] {
+        Type::Struct(body) if body.fields.iter().all(|field| *field == body.fields[0]) => {
+            ty = body.fields.first().copied().unwrap_or(ty)
+        }
+        _ => {
+            while let Type::Array { element, .. } = types[ty] {
+                ty = element;
+            }
+        }
+    }
+    types.scalar(ty).is_float()
 }
 
 /// Whether `ty` can be a field of a struct.

@@ -1,12 +1,33 @@
 //! Attributes that have been renamed, or moved elsewhere.
 
+use irloom_llvm_ir::attribute::TYPE_RULES;
 use irloom_llvm_ir::metadata::Draft;
-use irloom_llvm_ir::{AttrKind, AttrSetId, Attribute, Module, Opcode, RmwOp, Signature};
+use irloom_llvm_ir::{AttrKind, AttrList, AttrSetId, Attribute, Module, Opcode, RmwOp, Signature, TypeId};
 use rustc_hash::FxHashMap;
 
 pub fn without_strings(module: &Module, set: AttrSetId, keys: &[&str]) -> AttrSetId {
     let is_listed = |attribute: &Attribute| matches!(attribute, Attribute::String(key, _) if keys.iter().any(|listed| module.strings[*key] == *listed.as_bytes()));
     module.attrs.filtered(set, |attribute| !is_listed(attribute), &module.strings)
+}
+
+/// Old releases let any type have any attribute. `types` are those of the result and of each parameter.
+pub fn drop_unsuitable_attributes(module: &Module, list: &mut AttrList, types: impl Iterator<Item = TypeId>) {
+    for (position, (set, ty)) in
+        list.clone().sets().skip(1).zip(types).enumerate().filter(|(_, (set, _))| !set.is_empty())
+    {
+        let broken = TYPE_RULES
+            .iter()
+            .filter(|rule| module.attrs[set].kinds() & rule.kinds != 0 && !(rule.suits)(&module.types, ty));
+        let unsuitable = broken.fold(0, |kinds, rule| kinds | rule.kinds);
+        if unsuitable != 0 {
+            let set = module.attrs.filtered(
+                set,
+                |attribute| attribute.kind().is_none_or(|kind| kind.bit() & unsuitable == 0),
+                &module.strings,
+            );
+            if position == 0 { list.result = set } else { list.set_param(position - 1, set) }
+        }
+    }
 }
 
 /// Passes the attributes of each function that has a body through `change`, once for each set.

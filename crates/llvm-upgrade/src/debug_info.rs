@@ -1,8 +1,10 @@
 //! Fields of debug info that have been renamed, dropped or moved to another node.
 
-use irloom_llvm_ir::metadata::Draft;
-use irloom_llvm_ir::metadata::dwarf::flag;
-use irloom_llvm_ir::{Attachment, Field, GlobalId, KindId, Md, MdKind, Module, Node, NodeId, NodeKind};
+use irloom_llvm_ir::metadata::dwarf::{flag, op};
+use irloom_llvm_ir::metadata::{Draft, Form};
+use irloom_llvm_ir::{
+    Attachment, Field, GlobalId, KindId, Md, MdKind, Module, Node, NodeId, NodeKind, RecordKind, Value, ValueKind,
+};
 use rustc_hash::FxHashMap;
 
 /// What an operand that has moved was for.
@@ -67,6 +69,88 @@ pub fn old_flag(name: &[u8]) -> Option<u32> {
     }
 }
 
+/// The elements of an expression whose record has a `version` from before LLVM 5, in today's operations.
+pub fn expression(version: u64, elements: &[u64]) -> Vec<u64> {
+    let mut old = elements.to_vec();
+    if let [.., piece @ op::BIT_PIECE, _, _] = &mut old[..]
+        && version == 0
+    {
+        *piece = op::LLVM_FRAGMENT;
+    }
+    // A dereference at the start was meant to happen last.
+    if version <= 1 && old.first() == Some(&op::DEREF) {
+        let end = old.len() - if let [_, .., op::LLVM_FRAGMENT, _, _] = old[..] { 3 } else { 0 };
+        old[..end].rotate_left(1);
+    }
+    // Adding and subtracting had their number after them.
+    let (mut rest, mut new) = (&old[..], Vec::new());
+    while let Some(&operation) = rest.split_off_first() {
+        let count = match operation {
+            op::CONSTU | op::MINUS | op::PLUS => 1,
+            op::LLVM_FRAGMENT => 2,
+            _ => 0,
+        };
+        let arguments = rest.split_off(..rest.len().min(count)).unwrap_or_default();
+        new.extend(match operation {
+            op::PLUS => [&[op::PLUS_UCONST], arguments].concat(),
+            op::MINUS => [&[op::CONSTU], arguments, &[op::MINUS]].concat(),
+            _ => [&[operation], arguments].concat(),
+        });
+    }
+    new
+}
+
+/// Before LLVM 5, declaring an argument that is passed by reference took a dereference that is now implied.
+pub(crate) fn drop_implied_dereferences(module: &mut Module) {
+    for function in module.globals().map(|(id, _)| id).collect::<Vec<_>>() {
+        let Some(body) = module[function].body() else { continue };
+        let changed = body.records().iter().enumerate().filter_map(|(index, &record)| {
+            let operands: [Value; 4] =
+                body.record_operands(record).try_into().ok().filter(|_| record.kind == RecordKind::Declare)?;
+            let mut elements = module.metadata.get(operands[2].as_node()?).elements();
+            let is_argument =
+                matches!(body.wrapped(operands[0]), [address] if matches!(address.kind(), ValueKind::Argument(_)));
+            (is_argument && elements.next() == Some(op::DEREF)).then(|| (index, operands, Draft::expression(elements)))
+        });
+        for (index, mut operands, expression) in changed.collect::<Vec<_>>() {
+            operands[2] = module.metadata.push(&expression).into();
+            module[function].body_mut().into_iter().for_each(|body| body.set_record_operands(index, &operands));
+        }
+    }
+}
+
+/// Before LLVM 3.9, a type that has an identifier was named by that string.
+fn resolve_type_names(module: &mut Module) {
+    let metadata = &mut module.metadata;
+    let mut types: Vec<_> = metadata.iter().filter(|(_, node)| !node.operand(Field::Identifier).is_null()).collect();
+    types.sort_by_key(|(_, node)| {
+        (node.number(Field::Flags) as u32 & flag::FWD_DECL == 0, std::cmp::Reverse(node.origin))
+    });
+    let types: FxHashMap<Md, Md> =
+        types.into_iter().map(|(id, node)| (node.operand(Field::Identifier), id.into())).collect();
+    let resolved = |operand: Md| types.get(&operand).copied().unwrap_or(operand);
+    for id in metadata
+        .iter()
+        .filter(|(_, node)| !node.kind.schema().fields.is_empty() && !types.is_empty())
+        .map(|(id, _)| id)
+        .collect::<Vec<_>>()
+    {
+        let mut draft = Draft::from(metadata.get(id));
+        for spec in metadata.kind(id).schema().fields.iter().filter(|spec| spec.form == Form::Node) {
+            let mut operand = resolved(draft.view().operand_of(spec));
+            if let Some(list) = metadata
+                .node(operand)
+                .filter(|list| spec.field == Field::Types && list.operands().any(|ty| resolved(ty) != ty))
+            {
+                let list = Draft::tuple(list.operands().map(resolved));
+                operand = metadata.push(&list).into();
+            }
+            draft.set_operand_of(spec, operand);
+        }
+        metadata.set(id, &draft);
+    }
+}
+
 /// Puts operands that have moved where they now belong.
 pub fn debug_fields(module: &mut Module, fields: &[OldField]) {
     let mut wrapped = FxHashMap::default();
@@ -85,8 +169,12 @@ pub fn debug_fields(module: &mut Module, fields: &[OldField]) {
             Role::Variable => _ = wrapped.insert(node, variable_with_location(module, node, operand)),
         }
     }
+    if fields.is_empty() {
+        return;
+    }
+    resolve_type_names(module);
     // The lists of globals held the variables themselves.
-    let units = module.metadata.iter().filter(|(_, node)| node.kind == NodeKind::CompileUnit && !fields.is_empty());
+    let units = module.metadata.iter().filter(|(_, node)| node.kind == NodeKind::CompileUnit);
     for (unit, list) in
         units.filter_map(|(id, node)| Some((id, node.operand(Field::Globals).as_node()?))).collect::<Vec<_>>()
     {
@@ -164,7 +252,6 @@ fn attach(module: &mut Module, global: GlobalId, node: NodeId) {
 
 /// The `!DIGlobalVariableExpression` for a variable that held its own address, value or expression.
 fn variable_with_location(module: &mut Module, variable: NodeId, location: Md) -> NodeId {
-    use irloom_llvm_ir::metadata::dwarf::op;
     let mut draft = Draft::from(module.metadata.get(variable));
     draft.is_distinct = true;
     module.metadata.set(variable, &draft);

@@ -7,6 +7,7 @@ mod annotations;
 mod attributes;
 mod debug_info;
 mod era;
+mod expressions;
 mod globals;
 mod intrinsics;
 mod layout;
@@ -15,14 +16,16 @@ mod module_flags;
 mod spellings;
 mod strip;
 
-pub use debug_info::{OldField, OldFieldName, Role, debug_fields, old_flag};
+pub use attributes::drop_unsuitable_attributes;
+pub use debug_info::{OldField, OldFieldName, Role, debug_fields, expression, old_flag};
 pub use era::{OldForm, Release, era_note};
 pub use intrinsics::is_retired_intrinsic;
 pub use layout::data_layout;
 pub use spellings::{
-    OldAttribute, OldLinkage, implied_failure_ordering, pointer_cast_across_spaces, pointers_needing_element_type,
+    OldAttribute, OldLinkage, implied_failure_ordering, intrinsic_pointer_needing_element_type,
+    pointer_cast_across_spaces, pointers_needing_element_type,
 };
-pub use strip::strip_debug_info;
+pub use strip::{has_current_debug_version, strip_debug_info};
 
 use irloom_base::Diagnostic;
 use irloom_llvm_ir::Module;
@@ -34,13 +37,19 @@ pub struct Reading {
     pub is_strict_text: bool,
     /// How many of the last globals the reader has declared itself, for calls of undeclared intrinsics.
     pub implicit_declarations: usize,
+    /// Whether the expressions of debug info were in their form from before LLVM 5.
+    pub has_old_expressions: bool,
 }
 
 /// Brings a module that has been read up to LLVM 22. The errors are about old intrinsics that are misused.
 pub fn module(module: &mut Module, reading: Reading) -> Vec<Diagnostic> {
     let (node_count, strict) = (module.metadata.count(), reading.is_strict_text);
     module_flags::upgrade(module, strict);
+    expressions::upgrade(module);
     let diagnostics = intrinsics::upgrade(module, reading.implicit_declarations);
+    if reading.has_old_expressions {
+        debug_info::drop_implied_dereferences(module);
+    }
     annotations::upgrade(module);
     attributes::upgrade(module);
     metadata::upgrade(module);

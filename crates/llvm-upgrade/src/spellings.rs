@@ -94,3 +94,21 @@ pub fn pointers_needing_element_type(constraints: &[u8]) -> impl Iterator<Item =
     let arguments = constraints.split(|&byte| byte == b',').filter(has_argument).enumerate();
     arguments.filter(move |(_, constraint)| is_indirect(constraint)).map(|(position, _)| position)
 }
+
+/// The argument of the intrinsic `name` that needs `elementtype`, if one does.
+pub fn intrinsic_pointer_needing_element_type(name: &[u8]) -> Option<usize> {
+    const POINTERS: [(&str, usize); 10] = [
+        ("preserve.array.access.index", 0),
+        ("preserve.struct.access.index", 0),
+        ("aarch64.ldaxr.", 0),
+        ("aarch64.ldxr.", 0),
+        ("aarch64.stlxr.", 1),
+        ("aarch64.stxr.", 1),
+        ("arm.ldaex.", 0),
+        ("arm.ldrex.", 0),
+        ("arm.stlex.", 1),
+        ("arm.strex.", 1),
+    ];
+    let name = name.strip_prefix(b"llvm.")?;
+    POINTERS.iter().find(|row| name.starts_with(row.0.as_bytes())).map(|row| row.1)
+}

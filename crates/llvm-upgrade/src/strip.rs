@@ -1,8 +1,15 @@
 //! Removing debug info.
 
+use crate::module_flags;
 use irloom_llvm_ir::metadata::Draft;
 use irloom_llvm_ir::{Attachment, KindId, Md, Module, NodeId, NodeKind};
 use rustc_hash::FxHashMap;
+
+/// Whether the module says that its debug info has today's format. LLVM strips any that does not.
+pub fn has_current_debug_version(module: &Module) -> bool {
+    module_flags::find(module, "Debug Info Version").and_then(|flag| module_flags::number_in(module, flag.value))
+        == Some(3)
+}
 
 /// Removes what LLVM's stripping of debug info removes. Says whether there was any.
 pub fn strip_debug_info(module: &mut Module) -> bool {

@@ -69,24 +69,10 @@ struct Flags {
     no_warn: bool,
 }
 
-/// LLVM's tools take a long flag after one dash too.
-fn with_two_dashes(words: &[OsString]) -> Vec<OsString> {
-    let mut is_value = false;
-    let convert = |word: &OsString| {
-        let is_long = word
-            .to_str()
-            .and_then(|word| word.strip_prefix('-'))
-            .is_some_and(|name| name.len() > 1 && !name.starts_with(['-', 'I']) && !std::mem::take(&mut is_value));
-        is_value = ["-mattr", "--mattr", "-o"].iter().any(|flag| word == flag);
-        if is_long { [OsString::from("-"), word.clone()].into_iter().collect() } else { word.clone() }
-    };
-    words.iter().map(convert).collect()
-}
-
 pub fn llvm_mc(words: &[OsString]) -> Exit {
-    let flags = match Flags::try_parse_from(with_two_dashes(words)) {
+    let flags: Flags = match crate::tool_flags::parse_flags(words) {
         Ok(flags) => flags,
-        Err(error) => return crate::usage(&error),
+        Err(exit) => return exit,
     };
     let (input, mut report) = match source::open(&flags.file) {
         Ok(input) => (input, Report::default()),

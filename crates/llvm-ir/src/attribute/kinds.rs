@@ -71,6 +71,14 @@ impl AttrKind {
     pub const fn bit(self) -> u128 {
         1 << self as u8
     }
+
+    /// The bits of all of `kinds`.
+    pub const fn mask(kinds: &[Self]) -> u128 {
+        match kinds {
+            [first, rest @ ..] => first.bit() | Self::mask(rest),
+            [] => 0,
+        }
+    }
 }
 
 // In the order in which they are printed.

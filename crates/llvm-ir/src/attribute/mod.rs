@@ -1,9 +1,11 @@
 //! Attributes of functions, results, parameters, calls and variables.
 
 mod kinds;
+mod suitability;
 mod values;
 
 pub use kinds::{AttrKind, Payload, Positions};
+pub use suitability::{TYPE_RULES, TypeRule};
 pub use values::{ALLOC_KINDS, Access, AllocSize, CaptureParts, Captures, FP_CLASSES, Location, Memory, VScaleRange};
 
 use crate::{ConstId, StringId, Strings, TypeId};

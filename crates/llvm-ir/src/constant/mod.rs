@@ -207,6 +207,12 @@ impl Constants {
         self.intern(ty, i64::try_from(&value).map_or_else(|_| ConstantKind::WideInt(value.into()), ConstantKind::Int))
     }
 
+    /// `value` as an `i64`, or in the narrowest type that holds it if that does not. Debug info keeps numbers so.
+    pub fn number_of_any_width(&self, types: &Types, value: BigInt) -> Option<ConstId> {
+        let bits = u32::try_from(value.bits() + 1).ok().filter(|&bits| bits <= irloom_base::limits::INTEGER_BITS)?;
+        Some(self.big_int(types, types.int(if i64::try_from(&value).is_ok() { 64 } else { bits }), value))
+    }
+
     /// The integer or floating-point number of type `ty` that has these bits.
     pub fn from_bits(&self, types: &Types, ty: TypeId, bits: u64) -> ConstId {
         match types[ty] {
@@ -244,6 +250,14 @@ impl Constants {
             _ => ConstantKind::Splat(element),
         };
         self.intern(ty, kind)
+    }
+
+    /// The expression that spells such a vector when it is scalable, and its element is no number.
+    pub fn splat_expression(&self, types: &Types, ty: TypeId, element: ConstId) -> Expr {
+        let (poison, first) = (self.poison(ty), self.zero(types, TypeId::I64));
+        let seed =
+            self.intern(ty, ConstantKind::Expr(Expr::new(Opcode::InsertElement, &[poison, element, first]).into()));
+        Expr::new(Opcode::ShuffleVector, &[seed, poison, self.zero(types, types.shaped_like(ty, TypeId::I32))])
     }
 
     /// The array, struct or vector of type `ty` with these members.

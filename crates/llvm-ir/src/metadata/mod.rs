@@ -64,6 +64,11 @@ pub struct Batch {
 }
 
 impl Batch {
+    /// The nodes that it defines.
+    pub fn ids(&self) -> impl Iterator<Item = NodeId> {
+        self.nodes.iter().map(|&(id, _)| id)
+    }
+
     /// Adds the definition of `id`.
     #[inline]
     pub fn push(&mut self, id: NodeId, node: Node<'_>) {

@@ -1,7 +1,6 @@
 //! The nodes of debug info, read by their schemas.
 
 use super::parser::{Parse, Parser};
-use irloom_base::limits;
 use irloom_llvm_ir::metadata::dwarf::{self, FlagNames, Names, subprogram_flag};
 use irloom_llvm_ir::metadata::{Draft, FieldSpec, Form};
 use irloom_llvm_ir::{Field, Md, NodeId, NodeKind, TypeId};
@@ -96,9 +95,10 @@ impl Parser<'_> {
             Form::OptionalText => self.string_id()?.into(),
             Form::Integer => {
                 let (at, value) = (self.pos, self.big_integer()?);
-                let bits = u32::try_from(value.bits() + 1).ok().filter(|&bits| bits <= limits::INTEGER_BITS);
-                let bits = bits.ok_or_else(|| self.report(at, "out-of-range", "no integer type holds this number"))?;
-                constants.big_int(types, types.int(if i64::try_from(&value).is_ok() { 64 } else { bits }), value).into()
+                constants
+                    .number_of_any_width(types, value)
+                    .ok_or_else(|| self.report(at, "out-of-range", "no integer type holds this number"))?
+                    .into()
             }
             _ if !self.at_number() => self.metadata_or_null()?,
             Form::Size => match self.unsigned(u64::MAX)? {

@@ -70,7 +70,7 @@ impl Parser<'_> {
     }
 
     fn address_expression(&mut self, at: usize, expr: &mut Expr) -> Parse<TypeId> {
-        let (constants, types) = (&self.module.constants, &self.module.types);
+        let types = &self.module.types;
         let range_at = self.pos;
         if self.eat_word("inrange") {
             expr.in_range = Some(self.signed_pair()?);
@@ -89,39 +89,22 @@ impl Parser<'_> {
         }
         self.expect(b')')?;
 
-        let Some(space) = types.address_space(types.scalar(base)) else {
-            return self.fail(
-                at,
-                "constant-type",
-                "the base of `getelementptr` has to be a pointer, or a vector of them",
-            );
-        };
-        let unused = 64 - self.module.data_layout.pointer(space).index_bits.min(64);
+        let pointer = self.module.data_layout.pointer(types.address_space(types.scalar(base)).unwrap_or(0));
+        let unused = 64 - pointer.index_bits.min(64);
         expr.in_range = expr.in_range.map(|(start, end)| (start << unused >> unused, end << unused >> unused));
-        let indices = || expr.operands[1..].iter().map(|&index| constants[index].ty);
-        let ty = typing::address_type(types, base, indices());
-        let problem = if expr.in_range.is_some_and(|(start, end)| start >= end) {
+        if expr.in_range.is_some_and(|(start, end)| start >= end) {
             return self.fail(range_at, "out-of-range", "`inrange` has to end after it starts");
-        } else if !indices().all(|index| types.is_int(types.scalar(index))) {
-            "each index has to be an integer, or a vector of them"
-        } else if indices().any(|index| types.is_vector(index) && types.vector_shape(index) != types.vector_shape(ty)) {
-            "its vectors differ in length"
-        } else if indices().len() > 0 && self.layouts().of(expr.element_type).is_none() {
-            "the type that it indexes has no size"
-        } else if self.layouts().of(expr.element_type).is_some_and(|layout| layout.is_scalable) {
-            "a constant cannot index a scalable type"
-        } else if typing::indexed_type(
-            self.module,
-            expr.element_type,
-            expr.operands.iter().skip(2).map(|&index| Some(index)),
-        )
-        .is_err()
-        {
-            "an index reaches no member"
-        } else {
-            return Ok(ty);
-        };
-        self.fail(at, "constant-type", format_args!("this `getelementptr` is invalid: {problem}"))
+        }
+        let ty = typing::address_expression_type(self.module, expr).and_then(|ty| {
+            match self.layouts().of(expr.element_type) {
+                None if expr.operands.len() > 1 => Err("the type that it indexes has no size"),
+                Some(layout) if layout.is_scalable => Err("a constant cannot index a scalable type"),
+                _ => Ok(ty),
+            }
+        });
+        ty.map_err(|problem| {
+            self.report(at, "constant-type", format_args!("this `getelementptr` is invalid: {problem}"))
+        })
     }
 
     /// `(first, second)`

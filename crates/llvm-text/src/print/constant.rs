@@ -134,18 +134,7 @@ impl Printer<'_> {
                 self.bracketed(["<", ">"], (0..len).map(|_| element))
             }
             _ if is_number => self.bracketed(["splat (", ")"], std::iter::once(element)),
-            _ => {
-                let (poison, first) = (constants.poison(ty), constants.zero(types, TypeId::I64));
-                let seed = constants
-                    .intern(ty, ConstantKind::Expr(Expr::new(Opcode::InsertElement, &[poison, element, first]).into()));
-                self.expression(
-                    ty,
-                    &Expr::new(
-                        Opcode::ShuffleVector,
-                        &[seed, poison, constants.zero(types, types.shaped_like(ty, TypeId::I32))],
-                    ),
-                );
-            }
+            _ => self.expression(ty, &constants.splat_expression(types, ty, element)),
         }
     }
 

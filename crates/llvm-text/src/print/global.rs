@@ -15,7 +15,7 @@ impl Printer<'_> {
             self.put(&format!("; ModuleID = '{name}'\n"));
         }
         let settings = [
-            ("source_filename = ", module.source_filename.as_deref().or(name.map(str::as_bytes)).unwrap_or_default()),
+            ("source_filename = ", module.source_filename.as_deref().unwrap_or_default()),
             ("target datalayout = ", module.data_layout.text().as_bytes()),
             ("target triple = ", &module.triple.text),
         ];

@@ -31,7 +31,7 @@ const PIECE_LINES: usize = 4096;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct PrintOptions {
-    /// The name for the `; ModuleID` line, which is also the source file of a module that names none.
+    /// The name for the `; ModuleID` line.
     pub module_name: Option<String>,
     /// Whether to print the `uselistorder` directives.
     pub use_list_orders: bool,

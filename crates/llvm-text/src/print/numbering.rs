@@ -7,46 +7,9 @@ use super::call::{Annotation, annotations};
 use super::type_order::{Mention, Mentions, TypeOrder};
 use irloom_base::parallel;
 use irloom_llvm_ir::{
-    AttrSetId, Body, ComdatId, EntityRef, Global, GlobalId, GlobalKind, MdKind, Module, NodeId, NodeKind, TypeId, Value,
+    AttrSetId, Body, ComdatId, Global, GlobalId, GlobalKind, MdKind, Module, NodeId, NodeKind, Order, TypeId, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
-
-const UNNUMBERED: u32 = u32::MAX;
-
-/// Things in the order of their numbers, and the number of each.
-pub struct Order<T> {
-    pub items: Vec<T>,
-    numbers: Vec<u32>,
-}
-
-impl<T> Default for Order<T> {
-    fn default() -> Self {
-        Self { items: Vec::new(), numbers: Vec::new() }
-    }
-}
-
-impl<T: EntityRef> Order<T> {
-    fn new(count: usize) -> Self {
-        Self { items: Vec::with_capacity(count), numbers: vec![UNNUMBERED; count] }
-    }
-
-    /// Says whether `item` is new.
-    #[inline]
-    fn add(&mut self, item: T) -> bool {
-        let number = &mut self.numbers[item.index()];
-        let is_new = *number == UNNUMBERED;
-        if is_new {
-            *number = self.items.len() as u32;
-            self.items.push(item);
-        }
-        is_new
-    }
-
-    #[inline]
-    pub fn number(&self, item: T) -> Option<u32> {
-        self.numbers.get(item.index()).copied().filter(|&number| number != UNNUMBERED)
-    }
-}
 
 #[derive(Default)]
 pub struct Numbering {
@@ -100,12 +63,7 @@ impl Numbering {
                 uses
             },
         );
-        let mut this = Self {
-            nodes: Order::new(module.metadata.count()),
-            groups: Order::new(module.attrs.count()),
-            ..Self::default()
-        };
-        this.annotations = annotations(module);
+        let mut this = Self { annotations: annotations(module), ..Self::default() };
         let unnamed = globals.iter().copied().filter(|&id| module[id].name().is_empty());
         this.global_numbers = unnamed.zip(0..).collect();
 

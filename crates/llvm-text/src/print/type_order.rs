@@ -1,8 +1,8 @@
 //! The order in which named structs are first mentioned, which is the order in which they are printed.
 
 use irloom_llvm_ir::{
-    AttrList, AttrSetId, Attribute, Body, ConstId, ConstantKind, EntityRef, Global, GlobalKind, MdKind, Module, NodeId,
-    Opcode, Type, TypeId, Value, ValueKind,
+    AttrList, AttrSetId, Attribute, Body, ConstId, ConstantKind, Global, GlobalKind, MdKind, Module, NodeId, Opcode,
+    Seen, Type, TypeId, Value, ValueKind,
 };
 
 /// Something that may lead to a struct.
@@ -16,19 +16,6 @@ pub enum Mention {
 /// Whether a constant is sure to mention no struct.
 pub fn is_plain(module: &Module, constant: ConstId) -> bool {
     matches!(module.constants[constant].kind, ConstantKind::Int(_) | ConstantKind::Float(_) | ConstantKind::Global(_))
-}
-
-struct Seen(Vec<bool>);
-
-impl Seen {
-    fn new(count: usize) -> Self {
-        Self(vec![false; count])
-    }
-
-    #[inline]
-    fn is_new(&mut self, id: impl EntityRef) -> bool {
-        self.0.get_mut(id.index()).is_none_or(|seen| !std::mem::replace(seen, true))
-    }
 }
 
 /// Lists what functions mention. One thread takes its batches in order, so it lists each thing only once.
@@ -46,10 +33,10 @@ impl<'m> Mentions<'m> {
         Self {
             module,
             has_structs: module.types.iter().any(|(_, ty)| matches!(ty, Type::Named(_))),
-            types: Seen::new(module.types.count()),
-            constants: Seen::new(module.constants.count()),
-            nodes: Seen::new(module.metadata.count()),
-            signatures: Seen::new(module.signatures.count()),
+            types: Seen::default(),
+            constants: Seen::default(),
+            nodes: Seen::default(),
+            signatures: Seen::default(),
         }
     }
 

@@ -128,7 +128,7 @@ impl<'t> Linker<'t> {
         }
         self.diagnostics.extend(upgrade::module(
             &mut self.module,
-            upgrade::Reading { is_strict_text: self.options.strict, implicit_declarations },
+            upgrade::Reading { is_strict_text: self.options.strict, implicit_declarations, has_old_expressions: false },
         ));
         self.diagnostics.extend(upgrade::era_note(&old_forms));
         Parsed { module: self.module, diagnostics: self.diagnostics }

@@ -1,0 +1,94 @@
+//! The commands for the `llvm` family.
+
+mod facts;
+mod modules;
+mod tools;
+
+pub use tools::{llvm_as, llvm_dis};
+
+use crate::family::{Commands, Job, Out};
+use irloom::llvm::text::{self, PrintOptions};
+use irloom::llvm::{self, Module, bitcode};
+use irloom::{Report, Severity};
+use serde_json::Value;
+use std::io;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Llvm {}
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "LLVM IR")]
+pub struct AsOptions {
+    /// Remove the debug info
+    #[arg(long)]
+    strip_debug: bool,
+}
+
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "LLVM IR")]
+pub struct DisOptions {
+    /// Remove the debug info
+    #[arg(long)]
+    strip_debug: bool,
+    /// Print the `uselistorder` directives
+    #[arg(long)]
+    use_list_orders: bool,
+}
+
+/// The one module that a job is about, if it could be read at all. Only `check` speaks of old syntax.
+fn read(job: &Job, strip_debug: bool, report: &mut Report) -> Option<Module> {
+    let mut module = modules::only(job, report)?;
+    report.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Note);
+    if strip_debug {
+        llvm::strip_debug_info(&mut module);
+    }
+    Some(module)
+}
+
+impl Commands for Llvm {
+    type AsOptions = AsOptions;
+    type DisOptions = DisOptions;
+
+    fn extension(_: &AsOptions) -> &'static str {
+        "bc"
+    }
+
+    fn check(&self, job: &Job, report: &mut Report) {
+        modules::each(job, report, |module, _, report| report.diagnostics.extend(llvm::verify(module)));
+        report.sort();
+    }
+
+    fn assemble(&self, options: &AsOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
+        let Some(module) = read(job, options.strip_debug, report) else { return Ok(()) };
+        report.diagnostics.extend(llvm::verify(&module));
+        report.sort();
+        if report.diagnostics.iter().all(llvm::is_about_debug_info)
+            && let Some(last) = report.diagnostics.last_mut()
+        {
+            last.help.push("`--strip-debug` writes the module without its debug info".into());
+        }
+        let bytes = (!report.has_errors())
+            .then(|| bitcode::write(&module).map_err(|errors| report.diagnostics.extend(errors.diagnostics)).ok());
+        job.discard(module);
+        bytes.flatten().map_or(Ok(()), |bytes| out.write_all(&bytes))
+    }
+
+    fn disassemble(&self, options: &DisOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
+        let module = read(job, options.strip_debug, report);
+        report.sort();
+        let Some(module) = module.filter(|_| !report.has_errors()) else { return Ok(()) };
+        let mut how = PrintOptions::default();
+        (how.module_name, how.use_list_orders) = (Some(job.name.into()), options.use_list_orders);
+        let written = text::print(&module, &how, out);
+        job.discard(module);
+        written
+    }
+
+    fn info(&self, job: &Job, report: &mut Report) -> Value {
+        let mut all = modules::each(job, report, |module, member, _| facts::of(module, member));
+        if all.len() == 1 { all.remove(0) } else { serde_json::json!({ "members": all }) }
+    }
+}

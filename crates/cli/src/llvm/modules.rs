@@ -1,0 +1,103 @@
+//! The modules that a job is about.
+
+use crate::family::Job;
+use irloom::base::{Place, parallel};
+use irloom::llvm::{self, Member, Module, bitcode, text};
+use irloom::{Diagnostic, Report};
+
+/// How many names of members a message lists.
+const LISTED: usize = 50;
+
+fn parse(job: &Job, report: &mut Report) -> Module {
+    let mut parsed = text::parse(job.bytes, text::Options::default().strict(job.strict));
+    report.diagnostics.extend(parsed.diagnostics);
+    parsed.module.source_filename.get_or_insert_with(|| job.name.into());
+    parsed.module
+}
+
+fn decode(member: &Member<'_>, report: &mut Report) -> Option<Module> {
+    let module = member
+        .entry
+        .clone()
+        .and_then(|entry| bitcode::Reader::new(&entry))
+        .map_err(Report::from)
+        .and_then(bitcode::Reader::finish);
+    module.map_err(|errors| report.diagnostics.extend(errors.diagnostics)).ok()
+}
+
+fn with_list(error: Diagnostic, members: &[Member<'_>]) -> Diagnostic {
+    let names = members.iter().take(LISTED).map(|member| format!("--member {:?}", member.name));
+    names
+        .chain((members.len() > LISTED).then(|| "`irloom info` lists them all".into()))
+        .fold(error, Diagnostic::with_help)
+}
+
+/// The members that `--member` leaves.
+fn chosen<'a>(job: &Job<'a>) -> Result<Vec<Member<'a>>, Diagnostic> {
+    let members = llvm::members(job.bytes)?;
+    match job.member.map(|name| (name, members.iter().find(|member| member.name == name))) {
+        None if members.is_empty() => Err(Diagnostic::error("no-member", "its section for bitcode is empty")),
+        None => Ok(members),
+        Some((_, Some(member))) => Ok(vec![member.clone()]),
+        Some((name, None)) => {
+            Err(with_list(Diagnostic::error("no-member", format!("no module is called {name:?}")), &members))
+        }
+    }
+}
+
+/// The module of a job that can have only one.
+pub fn only(job: &Job, report: &mut Report) -> Option<Module> {
+    if job.format.is_text() {
+        return Some(parse(job, report));
+    }
+    match &chosen(job).map_err(|error| report.push(error)).ok()?[..] {
+        [member] => decode(member, report),
+        members => {
+            report.push(with_list(
+                Diagnostic::error("several-modules", format!("this has {} modules; choose one", members.len())),
+                members,
+            ));
+            None
+        }
+    }
+}
+
+/// Runs `work` on each module that can be read, side by side.
+pub fn each<T: Send>(
+    job: &Job,
+    report: &mut Report,
+    work: impl Fn(&Module, Option<&Member<'_>>, &mut Report) -> T + Sync,
+) -> Vec<T> {
+    if job.format.is_text() {
+        let module = parse(job, report);
+        let result = work(&module, None, report);
+        job.discard(module);
+        return vec![result];
+    }
+    let members = chosen(job).map_err(|error| report.push(error)).unwrap_or_default();
+    let results = parallel::map(
+        &members,
+        || (),
+        |(), member| {
+            let mut found = Report::default();
+            let module = decode(member, &mut found);
+            let result = module.as_ref().map(|module| work(module, Some(member), &mut found));
+            if members.len() == 1 {
+                job.discard(module);
+            }
+            (
+                result,
+                found.diagnostics.into_iter().map(|diagnostic| in_member(diagnostic, &member.name)).collect::<Vec<_>>(),
+            )
+        },
+    );
+    results.into_iter().filter_map(|(result, diagnostics)| (report.diagnostics.extend(diagnostics), result).1).collect()
+}
+
+fn in_member(diagnostic: Diagnostic, name: &str) -> Diagnostic {
+    match diagnostic.place.clone() {
+        _ if name.is_empty() => diagnostic,
+        Place::Binary { offset, context } => diagnostic.in_binary(offset, format!("member {name}: {context}")),
+        _ => diagnostic.in_binary(None, format!("member {name}")),
+    }
+}

@@ -1,0 +1,73 @@
+//! Finding the modules in a file of bitcode, an object file or an archive.
+
+use irloom_base::Diagnostic;
+use irloom_llvm_bitcode::{File, ModuleEntry};
+use object::read::archive::ArchiveFile;
+use object::{Object, ObjectSection};
+
+/// The sections of ELF, COFF and Mach-O files that hold bitcode.
+const SECTIONS: [&[u8]; 3] = [b".llvmbc", b".llvm.lto", b"__bitcode"];
+
+/// One module of a binary file.
+#[derive(Clone, Debug)]
+pub struct Member<'a> {
+    /// What tells it from the others: its name in the archive, then `#1`, `#2` and so on if that is not enough.
+    /// It is empty for the only module of a file that is no archive.
+    pub name: String,
+    /// The module, for a [`Reader`](irloom_llvm_bitcode::Reader), or why it cannot be found.
+    pub entry: Result<ModuleEntry<'a>, Diagnostic>,
+}
+
+/// The modules in bitcode, in the sections of an object file, or in the members of an archive.
+///
+/// # Errors
+/// `damaged-container`.
+pub fn members(bytes: &[u8]) -> Result<Vec<Member<'_>>, Diagnostic> {
+    let damaged =
+        |error| Diagnostic::error("damaged-container", format!("the object file or archive is damaged: {error}"));
+    let mut members = Vec::new();
+    for (name, part) in bitcode_parts(bytes).map_err(damaged)? {
+        // Offsets in messages count from the start of the whole file.
+        let start = part.as_ptr().addr() - bytes.as_ptr().addr();
+        match File::parse(part) {
+            Ok(file) => members.extend(file.modules.into_iter().map(|entry| Member {
+                name: name.clone(),
+                entry: Ok(ModuleEntry { offset: start + entry.offset, ..entry }),
+            })),
+            Err(error) => members.push(Member { name, entry: Err(error) }),
+        }
+    }
+    let mut counts = std::collections::HashMap::<String, (usize, usize)>::new();
+    members.iter().for_each(|member| counts.entry(member.name.clone()).or_default().0 += 1);
+    for member in &mut members {
+        if let Some((2.., seen)) = counts.get_mut(&member.name) {
+            *seen += 1;
+            member.name += &format!("#{seen}");
+        }
+    }
+    Ok(members)
+}
+
+fn bitcode_parts(bytes: &[u8]) -> object::Result<Vec<(String, &[u8])>> {
+    if !bytes.starts_with(&object::archive::MAGIC) {
+        return Ok(bitcode_in_object(bytes)?.into_iter().map(|part| (String::new(), part)).collect());
+    }
+    let mut parts = Vec::new();
+    for member in ArchiveFile::parse(bytes)?.members() {
+        let member = member?;
+        // An archive may hold anything besides, such as the metadata of a Rust library.
+        let inside = bitcode_in_object(member.data(bytes)?).unwrap_or_default();
+        parts.extend(inside.into_iter().map(|part| (String::from_utf8_lossy(member.name()).into_owned(), part)));
+    }
+    Ok(parts)
+}
+
+fn bitcode_in_object(bytes: &[u8]) -> object::Result<Vec<&[u8]>> {
+    if File::starts_like_bitcode(bytes) {
+        return Ok(vec![bytes]);
+    }
+    let file = object::File::parse(bytes)?;
+    let sections = file.sections().filter(|section| section.name_bytes().is_ok_and(|name| SECTIONS.contains(&name)));
+    // With `-fembed-bitcode=marker`, the section is there and holds nothing.
+    sections.map(|section| section.data()).filter(|data| !data.is_ok_and(|data| data.len() <= 1)).collect()
+}

@@ -1,0 +1,316 @@
+//! Bitcode to model.
+//!
+//! One pass over the module's block notes where the blocks inside it lie. Those are then read in the order in
+//! which they depend on each other, whatever order a release wrote them in, and the functions last, in parallel.
+
+mod attributes;
+mod call;
+mod constants;
+mod debug_info;
+mod fields;
+mod function;
+mod globals;
+mod inst;
+mod metadata;
+mod types;
+
+use crate::bitstream::{Block, BlockInfo, BlockSpan, Entry, malformed, unknown};
+use crate::codes::block;
+use crate::file::{Failure, File, ModuleEntry, each_record};
+use attributes::AttributeTable;
+use constants::Slot;
+use function::{Decoded, FunctionReader};
+use globals::Globals;
+use irloom_base::{Diagnostic, Report, parallel};
+use irloom_llvm_ir::{AttrList, ConstantKind, EntityRef, GlobalId, Md, Module, NodeId, StringId, Value};
+use irloom_llvm_upgrade::{self as upgrade, OldField};
+use metadata::{Additions, MetadataReader, Scope};
+use rustc_hash::FxHashMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use types::{TypeTable, Typed};
+
+/// About how many bytes of functions are worth one thread's turn.
+const BATCH_BYTES: usize = 32 << 10;
+
+/// Reads the one module of a file, and upgrades it to LLVM 22. It does not verify it.
+///
+/// # Errors
+/// `damaged-bitcode`, `newer-bitcode`, and `several-modules` for a file that [`File`] has to be asked about.
+pub fn read(bytes: &[u8]) -> Result<Module, Report> {
+    match &File::parse(bytes)?.modules[..] {
+        [entry] => Reader::new(entry)?.finish(),
+        several => Err(Diagnostic::error("several-modules", format!("the file has {} modules", several.len())).into()),
+    }
+}
+
+/// What the numbers in the records of functions stand for.
+#[derive(Default)]
+struct Tables<'a> {
+    bytes: &'a [u8],
+    string_table: &'a [u8],
+    info: BlockInfo,
+    has_relative_ids: bool,
+    types: TypeTable,
+    attributes: AttributeTable,
+    /// The globals, and then the constants outside functions.
+    values: Vec<Slot>,
+    bundle_tags: Vec<StringId>,
+    sync_scopes: Vec<StringId>,
+}
+
+impl Tables<'_> {
+    fn open(&self, span: BlockSpan) -> Block<'_> {
+        Block::open(self.bytes, span, &self.info)
+    }
+
+    /// The list that `field` numbers from one. As in LLVM, one that is not defined is empty.
+    fn attribute_list(&self, field: u64) -> AttrList {
+        self.attributes.lists.get((field as usize).wrapping_sub(1)).cloned().unwrap_or_default()
+    }
+}
+
+/// A module whose function bodies are read on request.
+pub struct Reader<'a> {
+    entry: ModuleEntry<'a>,
+    module: Module,
+    tables: Tables<'a>,
+    scope: Scope,
+    next_node: AtomicUsize,
+    blocks: Vec<BlockSpan>,
+    /// Each function that has a body, in order, with its block and whether that has been read.
+    functions: Vec<(GlobalId, Typed, BlockSpan, bool)>,
+    old_fields: Vec<OldField>,
+    has_old_expressions: bool,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads everything but the bodies.
+    pub fn new(entry: &ModuleEntry<'a>) -> Result<Self, Diagnostic> {
+        let tables = Tables { bytes: entry.bytes, string_table: entry.string_table, ..Tables::default() };
+        let (module, scope, next_node, blocks, functions, old_fields) = Default::default();
+        let mut reader = Self {
+            entry: entry.clone(),
+            module,
+            tables,
+            scope,
+            next_node,
+            blocks,
+            functions,
+            old_fields,
+            has_old_expressions: false,
+        };
+        reader.read_module().map_err(|failure| entry.diagnose(failure, None))?;
+        Ok(reader)
+    }
+
+    /// The module so far, as its release wrote it. A body that has not been read is empty.
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    /// The blocks directly inside the module's, in order.
+    pub fn blocks(&self) -> &[BlockSpan] {
+        &self.blocks
+    }
+
+    /// Each function that has a body, with its block.
+    pub fn bodies(&self) -> impl Iterator<Item = (GlobalId, BlockSpan)> {
+        self.functions.iter().map(|&(function, _, span, _)| (function, span))
+    }
+
+    /// Reads the body of one function, if it has one that has not been read.
+    pub fn load(&mut self, function: GlobalId) -> Result<(), Diagnostic> {
+        let position = self.functions.binary_search_by_key(&function, |entry| entry.0);
+        self.load_all(position.into_iter().collect())
+    }
+
+    /// Reads the other bodies, and upgrades the module to LLVM 22.
+    pub fn finish(mut self) -> Result<Module, Report> {
+        self.load_all((0..self.functions.len()).collect())?;
+        self.check_block_addresses()
+            .map_err(|fault| self.entry.diagnose(Failure::in_block(self.entry.span, fault), None))?;
+        let mut module = self.module;
+        module.globals_mut().for_each(|global| global.attachments.sort_by_key(|attachment| attachment.kind));
+        upgrade::debug_fields(&mut module, &self.old_fields);
+        module.merge_equal_nodes();
+        let errors = upgrade::module(
+            &mut module,
+            upgrade::Reading { has_old_expressions: self.has_old_expressions, ..Default::default() },
+        );
+        if errors.is_empty() { Ok(module) } else { Err(errors.into()) }
+    }
+
+    fn spans(&self, id: u32) -> Vec<BlockSpan> {
+        self.blocks.iter().copied().filter(|span| span.id == id).collect()
+    }
+
+    /// Notes the blocks inside the module's, and gives its records, each with its offset.
+    fn survey(&mut self) -> Result<Vec<(u32, Vec<u64>, usize)>, Failure> {
+        let (mut block, mut fields, mut records) =
+            (Block::open(self.entry.bytes, self.entry.span, BlockInfo::none()), Vec::new(), Vec::new());
+        loop {
+            match block.next(&mut fields).map_err(|fault| Failure {
+                fault,
+                offset: block.offset(),
+                block: block::MODULE,
+            })? {
+                Entry::Record(code) => records.push((code, fields.clone(), block.offset())),
+                Entry::Block(span) if block::name(span.id).is_none() => {
+                    return Err(Failure { block: block::MODULE, ..Failure::in_block(span, unknown!("block", span.id)) });
+                }
+                Entry::Block(span) => self.blocks.push(span),
+                Entry::End => return Ok(records),
+            }
+        }
+    }
+
+    fn read_module(&mut self) -> Result<(), Failure> {
+        let (records, whole) = (self.survey()?, self.entry.span);
+        if let Some(&span) = self.spans(block::INFO).first() {
+            self.tables.info =
+                BlockInfo::read(self.entry.bytes, span).map_err(|fault| Failure::in_block(span, fault))?;
+        }
+        for span in self.spans(block::TYPES) {
+            self.tables.types = TypeTable::read(&self.module, self.tables.open(span))?;
+        }
+        let mut attributes = AttributeTable::default();
+        for span in [self.spans(block::ATTRIBUTE_GROUPS), self.spans(block::ATTRIBUTES)].concat() {
+            attributes.read(&self.module, &self.tables.types, self.tables.open(span))?;
+        }
+        self.tables.attributes = attributes;
+        self.tables.bundle_tags = self.strings_of(block::BUNDLE_TAGS)?;
+        self.tables.sync_scopes = Some(self.strings_of(block::SYNC_SCOPES)?)
+            .filter(|scopes| !scopes.is_empty())
+            .unwrap_or_else(|| vec![self.module.strings.intern("singlethread")]);
+
+        let mut globals = Globals::default();
+        self.module.reserve_globals(records.len());
+        for (code, fields, offset) in records {
+            globals.record(&mut self.module, &mut self.tables, code, &fields).map_err(|fault| Failure {
+                fault,
+                offset,
+                block: block::MODULE,
+            })?;
+        }
+        if let Some(layout) = upgrade::data_layout(&self.module.data_layout, &self.module.triple) {
+            self.module.data_layout = layout;
+        }
+        let mut values = std::mem::take(&mut self.tables.values);
+        self.spans(block::CONSTANTS).into_iter().try_for_each(|span| {
+            constants::read(&self.module, &self.tables, self.tables.open(span), &mut values, &mut Vec::new())
+        })?;
+        self.tables.values = values;
+        self.spans(block::NAMES)
+            .into_iter()
+            .try_for_each(|span| globals.read_names(&mut self.module, self.tables.open(span)))?;
+        globals.finish(&mut self.module, &self.tables.values).map_err(|fault| Failure::in_block(whole, fault))?;
+
+        let bodies = self.spans(block::FUNCTION);
+        if bodies.len() != globals.definitions.len() {
+            return Err(Failure::in_block(whole, malformed!("the functions and their bodies differ in number")));
+        }
+        self.functions =
+            globals.definitions.iter().zip(bodies).map(|(&(function, ty), span)| (function, ty, span, false)).collect();
+        self.read_metadata()
+    }
+
+    /// The records of a block that is a list of strings.
+    fn strings_of(&self, id: u32) -> Result<Vec<StringId>, Failure> {
+        let mut strings = Vec::new();
+        for span in self.spans(id) {
+            each_record(self.tables.open(span), &mut Vec::new(), |_, fields, _| {
+                strings.push(self.module.strings.intern(fields::bytes(fields)));
+                Ok(())
+            })?;
+        }
+        Ok(strings)
+    }
+
+    fn read_metadata(&mut self) -> Result<(), Failure> {
+        let mut reader = MetadataReader::new(&self.module, &self.tables, &self.scope, &self.next_node);
+        for span in [self.spans(block::METADATA_KINDS), self.spans(block::METADATA)].concat() {
+            reader.read(self.tables.open(span), &self.tables.values, None, &mut Vec::new())?;
+            if reader.scope.largest_local > 0 {
+                return Err(Failure::in_block(span, malformed!("metadata holds a value that is not defined")));
+            }
+        }
+        let MetadataReader { scope, additions, .. } = reader;
+        self.scope = scope;
+        self.add(additions);
+        Ok(())
+    }
+
+    fn add(&mut self, additions: Additions) {
+        let metadata = &mut self.module.metadata;
+        let ids: Vec<NodeId> =
+            if additions.stand_ins.is_empty() { Vec::new() } else { additions.nodes.ids().collect() };
+        metadata.grow(self.next_node.load(Ordering::Relaxed));
+        metadata.absorb(additions.nodes, |_, _| {});
+        let stand_ins: FxHashMap<Md, Md> =
+            additions.stand_ins.into_iter().map(|(node, operand)| (node.into(), operand)).collect();
+        let actual = |operand: Md| stand_ins.get(&operand).copied().unwrap_or(operand);
+        ids.into_iter().for_each(|id| metadata.map_operands(id, actual));
+        metadata.named.extend(additions.named);
+        additions
+            .attachments
+            .into_iter()
+            .for_each(|(global, attachment)| self.module[global].attachments.push(attachment));
+        self.old_fields
+            .extend(additions.old_fields.into_iter().map(|field| OldField { operand: actual(field.operand), ..field }));
+        self.has_old_expressions |= additions.has_old_expressions;
+    }
+
+    fn load_all(&mut self, mut positions: Vec<usize>) -> Result<(), Diagnostic> {
+        positions.retain(|&position| !self.functions[position].3);
+        let mut bytes = 0;
+        let fills_batch = |&position: &usize| {
+            let span = self.functions[position].2;
+            bytes += span.end - span.start;
+            bytes >= BATCH_BYTES && std::mem::take(&mut bytes) > 0
+        };
+        let batches: Vec<&[usize]> = positions.split_inclusive(fills_batch).collect();
+        let new_reader =
+            || FunctionReader::new(MetadataReader::new(&self.module, &self.tables, &self.scope, &self.next_node));
+        let results = parallel::map(batches, new_reader, |reader, batch| {
+            let read = |&position: &usize| reader.read(self.functions[position].2, self.functions[position].1);
+            (batch.iter().map(read).collect::<Vec<_>>(), std::mem::take(&mut reader.metadata.additions))
+        });
+        if [self.next_node.load(Ordering::Relaxed), self.module.constants.count(), self.module.strings.count()]
+            .iter()
+            .any(|&count| count >= Value::LIMIT)
+        {
+            return Err(Diagnostic::error(
+                "too-large",
+                "the module has more than 268 million nodes, constants or strings",
+            ));
+        }
+        let mut positions = positions.iter();
+        for (bodies, additions) in results {
+            self.add(additions);
+            for (decoded, &position) in bodies.into_iter().zip(&mut positions) {
+                let id = self.functions[position].0;
+                let Decoded { body, attachments, personality } = decoded.map_err(|failure| {
+                    self.entry.diagnose(failure, Some(self.module.name(id).escape_ascii().to_string()))
+                })?;
+                self.module[id].attachments.extend(attachments);
+                if let Some(function) = self.module[id].function_mut() {
+                    (function.body, function.personality) = (Some(body), function.personality.or(personality));
+                }
+                self.functions[position].3 = true;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_block_addresses(&self) -> fields::Read<()> {
+        let module = &self.module;
+        let is_in_range = module.constants.iter().all(|(_, constant)| match constant.kind {
+            ConstantKind::BlockAddress(function, block) => module
+                .global_at(function)
+                .and_then(|function| module[function].body())
+                .is_some_and(|body| block.index() < body.blocks().len()),
+            _ => true,
+        });
+        if is_in_range { Ok(()) } else { Err(malformed!("a constant is the address of a block that is not defined")) }
+    }
+}

@@ -1,0 +1,124 @@
+//! Constant expressions that LLVM no longer has. In a function, each becomes instructions.
+
+use irloom_llvm_ir::{Body, ConstId, ConstantKind, Editor, Expr, Inst, InstId, Module, Opcode, Seen, TypeId, Value};
+use rustc_hash::FxHashMap;
+
+/// The constants that are, or hold, such an expression. `None` if there is none.
+fn obsolete(module: &Module) -> Option<Seen> {
+    let (mut found, mut any) = (Seen::default(), false);
+    // A constant is made after its operands, so it comes after them.
+    for (id, constant) in module.constants.iter() {
+        let is_old = matches!(&constant.kind, ConstantKind::Expr(expr) if !Expr::is_current(expr.opcode));
+        if is_old || (any && constant.kind.operands().iter().any(|&operand| found.contains(operand))) {
+            found.is_new(id);
+            any = true;
+        }
+    }
+    any.then_some(found)
+}
+
+pub fn upgrade(module: &mut Module) {
+    let Some(obsolete) = obsolete(module) else { return };
+    let is_obsolete = |operand: &Value| operand.as_constant().is_some_and(|constant| obsolete.contains(constant));
+    module.change_bodies(|module, _, body| {
+        let users: Vec<InstId> = body
+            .insts()
+            .filter(|&(_, inst)| !inst.opcode.is_pad() && body.operands(inst).iter().any(is_obsolete))
+            .map(|(id, _)| id)
+            .collect();
+        if users.is_empty() {
+            return;
+        }
+        let mut expander = Expander {
+            module,
+            obsolete: &obsolete,
+            body: Editor::new(std::mem::take(body)),
+            made: FxHashMap::default(),
+        };
+        users.into_iter().for_each(|user| expander.expand_operands(user));
+        *body = expander.body.finish(|ty| module.constants.poison(ty));
+    });
+}
+
+struct Expander<'a> {
+    module: &'a Module,
+    obsolete: &'a Seen,
+    body: Editor,
+    /// The value for a constant, before an instruction.
+    made: FxHashMap<(InstId, ConstId), Value>,
+}
+
+impl Expander<'_> {
+    fn expand_operands(&mut self, user: InstId) {
+        let operands = Body::operands(&self.body, self.body[user]).to_vec();
+        for (position, operand) in operands.iter().enumerate() {
+            // A `phi` needs its value at the end of the block that it comes from.
+            let from = operands
+                .get(position + 1)
+                .and_then(|block| block.as_block())
+                .filter(|_| self.body[user].opcode == Opcode::Phi);
+            let before = from.and_then(|block| self.body.terminator(block)).unwrap_or(user);
+            if let Some(constant) = operand.as_constant() {
+                self.body.operands_mut(user)[position] = self.expand(constant, before, 0);
+            }
+        }
+    }
+
+    fn expand(&mut self, id: ConstId, before: InstId, depth: u32) -> Value {
+        if !self.obsolete.contains(id) {
+            return id.into();
+        } else if let Some(&value) = self.made.get(&(before, id)) {
+            return value;
+        }
+        let (constants, types) = (&self.module.constants, &self.module.types);
+        let (ty, kind) = (constants[id].ty, &constants[id].kind);
+        let expand = |&operand: &ConstId| irloom_base::descend(depth, || self.expand(operand, before, depth + 1));
+        let mut operands: Vec<Value> = kind.operands().iter().map(expand).collect();
+        let value = match kind {
+            ConstantKind::Expr(expr) => {
+                let mut inst = expr
+                    .predicate
+                    .map_or(Inst::new(expr.opcode, ty), |predicate| Inst::compare(predicate, ty))
+                    .with_flags(expr.flags);
+                match expr.opcode {
+                    Opcode::GetElementPtr => inst = inst.with_element_type(expr.element_type),
+                    Opcode::ExtractValue | Opcode::InsertValue => {
+                        let indices = operands.split_off(if expr.opcode == Opcode::ExtractValue { 1 } else { 2 });
+                        let indices: Vec<u32> = indices
+                            .iter()
+                            .filter_map(|index| Some(constants.as_u64(types, index.as_constant()?)? as u32))
+                            .collect();
+                        inst = self.body.with_indices(inst, &indices);
+                    }
+                    _ => {}
+                }
+                self.insert(before, inst, &operands, "constexpr")
+            }
+            ConstantKind::Aggregate(_) | ConstantKind::Splat(_) => {
+                let members = operands.iter().cycle().zip(0..types.member_count(ty).unwrap_or(0) as u32);
+                members.fold(constants.poison(ty).into(), |whole, (&member, index)| match types.is_vector(ty) {
+                    true => self.insert(
+                        before,
+                        Inst::new(Opcode::InsertElement, ty),
+                        &[whole, member, constants.int(types, TypeId::I32, index.into()).into()],
+                        "constexpr.ins",
+                    ),
+                    false => {
+                        let inst = self.body.with_indices(Inst::new(Opcode::InsertValue, ty), &[index]);
+                        self.insert(before, inst, &[whole, member], "constexpr.ins")
+                    }
+                })
+            }
+            _ => id.into(),
+        };
+        self.made.insert((before, id), value);
+        value
+    }
+
+    fn insert(&mut self, before: InstId, inst: Inst, operands: &[Value], name: &str) -> Value {
+        let origin = self.body.origin(before);
+        let value = self.body.insert_before(before, inst, operands, origin).into();
+        self.body.set_unique_name(value, name.as_bytes());
+        value
+    }
+}
