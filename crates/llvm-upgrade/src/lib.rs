@@ -39,6 +39,8 @@ pub struct Reading {
     pub implicit_declarations: usize,
     /// Whether the expressions of debug info were in their form from before LLVM 5.
     pub has_old_expressions: bool,
+    /// Whether it is bitcode, or text that LLVM 22 could have only by way of an older release's bitcode.
+    pub is_from_old_release: bool,
 }
 
 /// Brings a module that has been read up to LLVM 22. The errors are about old intrinsics that are misused.
@@ -46,7 +48,7 @@ pub fn module(module: &mut Module, reading: Reading) -> Vec<Diagnostic> {
     let (node_count, strict) = (module.metadata.count(), reading.is_strict_text);
     module_flags::upgrade(module, strict);
     expressions::upgrade(module);
-    let diagnostics = intrinsics::upgrade(module, reading.implicit_declarations);
+    let diagnostics = intrinsics::upgrade(module, reading);
     if reading.has_old_expressions {
         debug_info::drop_implied_dereferences(module);
     }

@@ -135,7 +135,11 @@ impl<'a> Reader<'a> {
         module.merge_equal_nodes();
         let errors = upgrade::module(
             &mut module,
-            upgrade::Reading { has_old_expressions: self.has_old_expressions, ..Default::default() },
+            upgrade::Reading {
+                has_old_expressions: self.has_old_expressions,
+                is_from_old_release: true,
+                ..Default::default()
+            },
         );
         if errors.is_empty() { Ok(module) } else { Err(errors.into()) }
     }
@@ -156,7 +160,10 @@ impl<'a> Reader<'a> {
             })? {
                 Entry::Record(code) => records.push((code, fields.clone(), block.offset())),
                 Entry::Block(span) if block::name(span.id).is_none() => {
-                    return Err(Failure { block: block::MODULE, ..Failure::in_block(span, unknown!("block", span.id)) });
+                    return Err(Failure {
+                        block: block::MODULE,
+                        ..Failure::in_block(span, unknown!("block", span.id))
+                    });
                 }
                 Entry::Block(span) => self.blocks.push(span),
                 Entry::End => return Ok(records),

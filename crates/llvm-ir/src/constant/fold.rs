@@ -159,6 +159,11 @@ impl<'a> Folder<'a> {
         let is_all_ones = constants.splat_value(types, value).and_then(|element| constants.as_i64(element)) == Some(-1);
         match *self.kind(value) {
             _ if is_all_ones && types.is_int(types.scalar(to)) => Some(constants.int(types, to, -1)),
+            _ if is_all_ones && types.is_vector(to) => {
+                let element = types.scalar(to);
+                let ones = constants.int(types, types.int(element.float_bits()?), -1);
+                Some(constants.splat(to, self.reinterpret(ones, element)?))
+            }
             ConstantKind::Int(_) | ConstantKind::WideInt(_) | ConstantKind::Float(_) if types.is_vector(to) => {
                 let single = constants.splat(types.vector(1, from), value);
                 Some(self.expr(to, Expr::new(Opcode::BitCast, &[single])))
@@ -234,15 +239,15 @@ impl<'a> Folder<'a> {
             () if is_identity(right) => Some(left),
             () if commutes && is_identity(left) => Some(right),
             () if constants.is_poison(left) || constants.is_poison(right) => Some(constants.poison(ty)),
+            () if matches!(opcode, Mul | And) && (constants.is_zero(left) || constants.is_zero(right)) => {
+                Some(constants.zero(types, ty))
+            }
             () if types.is_vector(ty) => self.each_element(ty, &[left, right], |index| {
                 let operands = [self.element(left, index)?, self.element(right, index)?];
                 Some(self.expr(types.scalar(ty), Expr::new(opcode, &operands)))
             }),
             () if opcode == Xor && undefined == (true, true) => Some(constants.zero(types, ty)),
             () if undefined != (false, false) => matches!(opcode, Add | Sub | Xor).then(|| constants.undef(ty)),
-            () if matches!(opcode, Mul | And) && (constants.is_zero(left) || constants.is_zero(right)) => {
-                Some(constants.zero(types, ty))
-            }
             () if ty.is_float() => self.float_arithmetic(opcode, left, right),
             () if constants.as_signed(left).is_some() && constants.as_signed(right).is_some() => {
                 self.arithmetic(opcode, left, right)

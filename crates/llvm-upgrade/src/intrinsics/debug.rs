@@ -1,16 +1,12 @@
 //! `llvm.dbg.*`, which have become debug records.
 
 use super::rewrite::{Outcome, Rewrite};
-use super::{Declared, Rule};
+use super::rule::{Action, Rule};
 use irloom_llvm_ir::metadata::Draft;
 use irloom_llvm_ir::metadata::dwarf::{self, op};
 use irloom_llvm_ir::{MdKind, NodeKind, RecordKind, TypeId, Value};
 
-pub fn rule(old: &Declared<'_>) -> Option<Rule> {
-    ["dbg.value", "dbg.declare", "dbg.assign", "dbg.label", "dbg.addr"]
-        .contains(&old.name)
-        .then_some(Rule::Rewrite(to_record))
-}
+pub const RULES: &[Rule] = &[Rule::new("{value,declare,assign,label,addr}", Action::Decide(to_record)).when(|_| true)];
 
 fn to_record(r: &mut Rewrite<'_>) -> Option<Outcome> {
     let (call, mut operands) = (r.call, std::mem::take(&mut r.args));

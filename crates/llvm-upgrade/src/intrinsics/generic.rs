@@ -1,153 +1,128 @@
 //! Old intrinsics that belong to no target.
 
 use super::rewrite::{Outcome, Rewrite};
-use super::{Declared, Rule, has_base};
-use irloom_llvm_ir::{
-    AttrKind, AttrList, Attribute, Function, Global, GlobalId, GlobalKind, Module, Opcode, TypeId, Value,
-};
+use super::rule::{Action, Declared, Rule, adapt, expand, rename};
+use super::shapes::{fitted_arguments, refit};
+use irloom_llvm_ir::{Align, AttrList, Function, Global, GlobalId, GlobalKind, Module, Opcode, Type, TypeId, Value};
 
-const RENAMED: &[(&str, &str)] = &[
-    ("experimental.stepvector", "stepvector"),
-    ("experimental.vector.deinterleave2", "vector.deinterleave2"),
-    ("experimental.vector.extract.last.active", ""),
-    ("experimental.vector.extract", "vector.extract"),
-    ("experimental.vector.insert", "vector.insert"),
-    ("experimental.vector.interleave2", "vector.interleave2"),
-    ("experimental.vector.partial.reduce.add", "vector.partial.reduce.add"),
-    ("experimental.vector.reduce.v2.fadd", "vector.reduce.fadd"),
-    ("experimental.vector.reduce.v2.fmul", "vector.reduce.fmul"),
-    ("experimental.vector.reverse", "vector.reverse"),
-    ("flt.rounds", "get.rounding"),
-    ("invariant.group.barrier", "launder.invariant.group"),
+pub const RULES: &[Rule] = &[
+    rename("experimental.(vector.{deinterleave2,interleave2,extract,insert,reverse,partial.reduce.add}).*", "$"),
+    rename("experimental.(vector.reduce.{add,mul,and,or,xor,smax,smin,umax,umin,fmax,fmin}).*", "$"),
+    rename("experimental.vector.reduce.v2.(f{add,mul}).*", "vector.reduce.$"),
+    rename("experimental.stepvector.*", "stepvector"),
+    rename("flt.rounds", "get.rounding"),
+    rename("invariant.group.barrier.*", "launder.invariant.group"),
+    expand("{,experimental.}vector.splice.*", splice).when(|old| old.params.len() == 3 && old.namesake().is_none()),
+    // Operands that were added at the end are zero.
+    adapt("(ct{l,t}z).*", "$", refit).when(|old| old.params.len() == 1).typed(|old| lengthened(old, 2, TypeId::I1)),
+    adapt("objectsize.*", "objectsize", refit)
+        .when(|old| matches!(old.params.len(), 2 | 3) || old.is_misnamed())
+        .typed(|old| lengthened(old, 4, TypeId::I1)),
+    adapt("({ptr,var}.annotation).*", "$", refit)
+        .when(|old| old.params.len() == 4)
+        .typed(|old| lengthened(old, 5, TypeId::PTR)),
+    adapt("coro.end", "$", end_coroutine)
+        .when(|old| old.params.len() == 2 || (old.result == TypeId::I1 && !old.is_strict)),
+    adapt("coro.end.async", "$", end_coroutine).when(|old| old.result == TypeId::I1 && !old.is_strict),
+    // The alignment was an operand.
+    adapt("(mem{cpy,move,set}).*", "$", |r| realign(r, 3, if r.stem == "memset" { &[0] } else { &[0, 1] }))
+        .when(|old| old.params.len() == 5)
+        .typed(|old| old.with_params(without(old.params, 3))),
+    adapt("(masked.{load,gather}).*", "$", |r| realign_masked(r, 0, r.ty))
+        .when(|old| old.params.len() == 4)
+        .typed(|old| old.with_params(without(old.params, 1))),
+    adapt("(masked.{store,scatter}).*", "$", |r| realign_masked(r, 1, r.type_of(r.arg(0)?)))
+        .when(|old| old.params.len() == 4)
+        .typed(|old| old.with_params(without(old.params, 2))),
+    Rule::new("(lifetime.{start,end}).*", Action::Decide(lifetime))
+        .when(|old| old.params.len() == 2)
+        .declaring(stray_lifetime),
+    Rule::new("stackprotectorcheck", Action::Decide(|_| Some(Outcome::Removed))),
+    // For these few, LLVM mends the suffix by making the call anew.
+    adapt("({bitreverse,convert.from.fp16,ctpop,thread.pointer}).*", "$", refit).when(|old| old.is_misnamed()),
 ];
 
-const REDUCTIONS: [&str; 11] = ["add", "mul", "and", "or", "xor", "smax", "smin", "umax", "umin", "fmax", "fmin"];
+/// Intrinsics of any family once could return any struct with the right fields.
+pub const NAMED_RESULT: Rule = adapt("*", "$", repack_result)
+    .when(|old| plain_result(old).is_some_and(|ty| fits(old, ty)) && old.current().is_none())
+    .typed(plain_result);
 
-/// Intrinsics that have gained operands at the end: how many they have now, and the type of the new ones, which
-/// are zero.
-const LENGTHENED: &[(&str, usize, TypeId)] = &[
-    ("ctlz", 2, TypeId::I1),
-    ("cttz", 2, TypeId::I1),
-    ("objectsize", 4, TypeId::I1),
-    ("coro.end", 3, TypeId::TOKEN),
-    ("ptr.annotation", 5, TypeId::PTR),
-    ("var.annotation", 5, TypeId::PTR),
-];
-
-/// Intrinsics whose alignment was an operand: how many they had, which that was, and the pointers that it was of.
-const ALIGNED: &[(&str, usize, usize, &[usize])] = &[
-    ("memcpy", 5, 3, &[0, 1]),
-    ("memmove", 5, 3, &[0, 1]),
-    ("memset", 5, 3, &[0]),
-    ("masked.load", 4, 1, &[0]),
-    ("masked.gather", 4, 1, &[0]),
-    ("masked.store", 4, 2, &[1]),
-    ("masked.scatter", 4, 2, &[1]),
-];
-
-fn lengthened(name: &str) -> Option<&'static (&'static str, usize, TypeId)> {
-    LENGTHENED.iter().find(|row| has_base(name, row.0))
+fn fits(old: &Declared<'_>, ty: TypeId) -> bool {
+    old.namesake().is_some_and(|intrinsic| intrinsic.overloads(old.module, ty).is_ok())
 }
 
-fn aligned(name: &str) -> Option<&'static (&'static str, usize, usize, &'static [usize])> {
-    ALIGNED.iter().find(|row| has_base(name, row.0))
+/// The function type with a plain struct for a named or packed one.
+fn plain_result(old: &Declared<'_>) -> Option<TypeId> {
+    let types = &old.module.types;
+    let body =
+        types.struct_body(old.result).filter(|body| body.packed || matches!(types[old.result], Type::Named(_)))?;
+    Some(types.function(types.structure(&body.fields), old.params, false))
+}
+
+fn repack_result(r: &mut Rewrite<'_>) -> Option<Value> {
+    let plain = r.call_successor(&r.args.clone(), r.signature.attrs.clone())?;
+    (0..r.types().fields(r.ty)?.len() as u32).try_fold(r.poison(r.ty), |whole, index| {
+        let field = r.extract_value(plain, index)?;
+        r.insert_value(whole, field, index)
+    })
+}
+
+/// The function type with as many parameters of type `ty` added as make `count`.
+fn lengthened(old: &Declared<'_>, count: usize, ty: TypeId) -> Option<TypeId> {
+    old.with_params(old.params.iter().copied().chain(std::iter::repeat(ty)).take(count))
 }
 
 fn without<T: Copy>(items: &[T], position: usize) -> Vec<T> {
     items.iter().enumerate().filter(|&(index, _)| index != position).map(|(_, &item)| item).collect()
 }
 
-pub fn rule(old: &Declared<'_>) -> Option<Rule> {
-    let count = old.params.len();
-    if let Some(&(_, new)) = RENAMED.iter().find(|row| old.is(row.0)) {
-        return (!new.is_empty()).then_some(Rule::Rename(new.into()));
-    } else if let Some(rest) = old.name.strip_prefix("experimental.vector.reduce.") {
-        return REDUCTIONS
-            .iter()
-            .find(|operation| has_base(rest, operation))
-            .map(|operation| Rule::Rename(format!("vector.reduce.{operation}").into()));
-    } else if let Some(&(name, ..)) =
-        lengthened(old.name).filter(|row| count + 1 == row.1 || (row.0 == "objectsize" && count == 2))
-    {
-        let ty = |old: &Declared<'_>| {
-            lengthened(old.name)
-                .and_then(|&(_, count, ty)| old.with_params(old.params.iter().copied().chain([ty; 2]).take(count)))
-        };
-        return Some(Rule::Adapt(name.into(), ty, append_zeros));
-    } else if let Some(&(name, ..)) = aligned(old.name).filter(|row| count == row.1) {
-        return Some(Rule::Adapt(
-            name.into(),
-            |old| old.with_params(without(old.params, aligned(old.name)?.2)),
-            move_alignment,
-        ));
-    }
-    match old.name {
-        "stackprotectorcheck" => Some(Rule::Rewrite(|_| Some(Outcome::Removed))),
-        _ if count == 3
-            && (old.is("vector.splice") || old.is("experimental.vector.splice"))
-            && !old.is("vector.splice.left")
-            && !old.is("vector.splice.right") =>
-        {
-            Some(Rule::Rewrite(splice))
-        }
-        _ => ["lifetime.start", "lifetime.end"].into_iter().find(|name| count == 2 && old.is(name)).map(Rule::Lifetime),
-    }
+/// Turns the operand at `position` into an attribute of `pointers`. Zero stood for no alignment.
+fn realign(r: &mut Rewrite<'_>, position: usize, pointers: &[usize]) -> Option<Value> {
+    let bytes = r.number(r.arg(position)?)?;
+    let align = if bytes == 0 { None } else { Some(Align::from_bytes(bytes)?) };
+    let old = &r.signature.attrs;
+    let attrs = AttrList::new(old.function, old.result, &without(old.params(), position));
+    let attrs = pointers.iter().fold(attrs, |attrs, &pointer| r.with_alignment(attrs, pointer, align));
+    r.call_successor(&without(&r.args, position), attrs)
 }
 
-fn append_zeros(r: &mut Rewrite<'_>) -> Option<Outcome> {
-    let &(_, count, ty) = lengthened(r.name)?;
-    let args: Vec<_> = r.args.iter().copied().chain([r.zero(ty); 2]).take(count).collect();
-    r.call_new(&args, AttrList::default()).map(Outcome::Succeeded)
+/// The same for an access to a `vector`, whose alignment follows its pointer.
+fn realign_masked(r: &mut Rewrite<'_>, pointer: usize, vector: TypeId) -> Option<Value> {
+    let align = match r.number(r.arg(pointer + 1)?)? {
+        0 if matches!(r.stem, "masked.gather" | "masked.scatter") => r.abi_alignment(r.types().scalar(vector))?,
+        bytes => Align::from_bytes(bytes)?,
+    };
+    let attrs = r.with_alignment(AttrList::default(), pointer, Some(align));
+    let call = r.call_successor(&without(&r.args, pointer + 1), attrs)?;
+    r.inherit_tail(call);
+    r.inherit_attachments(call);
+    Some(r.inherit_name(call))
 }
 
-fn move_alignment(r: &mut Rewrite<'_>) -> Option<Outcome> {
-    let &(name, _, position, pointers) = aligned(r.name)?;
-    let (bytes, is_masked) = (r.number(r.arg(position)?)?, name.starts_with("masked"));
-    let bytes = match bytes {
-        // For these, zero stood for the alignment of an element.
-        0 if matches!(name, "masked.gather" | "masked.scatter") => {
-            let element = r.types().scalar(if r.ty == TypeId::VOID { r.type_of(r.arg(0)?) } else { r.ty });
-            irloom_llvm_ir::layout::Layouts::new(r.module).of(element)?.abi.bytes()
-        }
-        _ => Some(bytes).filter(|bytes| bytes.is_power_of_two() || (*bytes == 0 && !is_masked))?,
-    };
-    let (old, module) = (&r.signature.attrs, &r.module);
-    let mut attrs = if is_masked {
-        AttrList::default()
-    } else {
-        AttrList::new(old.function, old.result, &without(old.params(), position))
-    };
-    for &pointer in pointers {
-        let rest = module.attrs.filtered(
-            attrs.param(pointer),
-            |attribute| attribute.kind() != Some(AttrKind::Alignment),
-            &module.strings,
-        );
-        attrs.set_param(
-            pointer,
-            module.attrs.with(rest, (bytes > 0).then_some(Attribute::Int(AttrKind::Alignment, bytes)), &module.strings),
-        );
+/// The end of a coroutine said whether the function had been resumed, which is now a question of its own.
+fn end_coroutine(r: &mut Rewrite<'_>) -> Option<Value> {
+    let args = if r.stem == "coro.end" { fitted_arguments(r)? } else { r.args.clone() };
+    let end = r.call_successor(&args, AttrList::default())?;
+    if !r.is_result_used() {
+        return Some(if r.ty == TypeId::VOID { end } else { r.poison(r.ty) });
     }
-    let call = r.call_new(&without(&r.args, position), attrs)?;
-    r.inherit(call, is_masked, is_masked);
-    Some(Outcome::Succeeded(call))
+    let is_in_ramp = r.intrinsic("coro.is_in_ramp", TypeId::I1, &[])?;
+    r.not(is_in_ramp).map(|is_resumed| r.inherit_name(is_resumed))
 }
 
 /// LLVM 22 declares a variant for the size's type rather than the pointer's, never calls it, and prints it.
-pub fn stray_lifetime(module: &mut Module, name: &str, old: GlobalId) -> GlobalId {
+fn stray_lifetime(module: &mut Module, old: GlobalId, name: &str) -> GlobalId {
     let size = module.types.children(module[old].value_type).nth(1).unwrap_or(TypeId::I64);
     let name = module.strings.intern(format!("llvm.{name}.i{}", module.types.int_bits(size).unwrap_or(64)));
     module.global_named(name).unwrap_or_else(|| {
-        let (address, ty) = (
-            module.constants.new_address(module.constants[module[old].address()].ty),
-            module.types.function(TypeId::VOID, &[size], false),
-        );
+        let address = module.constants.new_address(module.constants[module[old].address()].ty);
+        let ty = module.types.function(TypeId::VOID, &[size], false);
         module.add_global(Global::new(name, address, ty, GlobalKind::Function(Function::default())))
     })
 }
 
 /// A lifetime had a size, and could be that of any pointer. It is now that of a whole `alloca`.
-pub fn lifetime(r: &mut Rewrite<'_>) -> Option<Outcome> {
+fn lifetime(r: &mut Rewrite<'_>) -> Option<Outcome> {
     let mut pointer = r.arg(1)?;
     // Only code that cannot be reached has casts that go round in a circle.
     for _ in 0..irloom_base::limits::NESTING {
@@ -156,10 +131,7 @@ pub fn lifetime(r: &mut Rewrite<'_>) -> Option<Outcome> {
         let operands: Vec<Value> = body.operands(inst).iter().map(|&operand| body.current(operand)).collect();
         let is_zero = |index: &Value| r.number(*index) == Some(0);
         match inst.opcode {
-            Opcode::Alloca => {
-                let name = if r.name.starts_with("lifetime.start") { "lifetime.start" } else { "lifetime.end" };
-                return r.intrinsic(name, TypeId::VOID, &[pointer]).map(Outcome::Replaced);
-            }
+            Opcode::Alloca => return r.intrinsic(r.stem, TypeId::VOID, &[pointer]).map(Outcome::Replaced),
             Opcode::BitCast | Opcode::AddrSpaceCast | Opcode::GetElementPtr if operands.iter().skip(1).all(is_zero) => {
                 pointer = *operands.first()?
             }
@@ -170,27 +142,9 @@ pub fn lifetime(r: &mut Rewrite<'_>) -> Option<Outcome> {
 }
 
 /// The sign of the offset chose between what are now two intrinsics.
-fn splice(r: &mut Rewrite<'_>) -> Option<Outcome> {
+fn splice(r: &mut Rewrite<'_>) -> Option<Value> {
     let [first, second, offset] = r.exactly()?;
     let offset = r.module.constants.as_i64(offset.as_constant()?)?;
     let name = if offset < 0 { "vector.splice.right" } else { "vector.splice.left" };
-    r.intrinsic(name, r.ty, &[first, second, r.int(TypeId::I32, offset.wrapping_abs())]).map(Outcome::Replaced)
-}
-
-/// Calls the variant that returns a plain struct, and copies its fields into the one that the old call returned.
-pub fn repack_result(r: &mut Rewrite<'_>) -> Option<Outcome> {
-    let fields = r.types().fields(r.ty)?.to_vec();
-    let plain = r.intrinsic(r.name, r.types().structure(&fields), &r.args.clone())?;
-    let (id, signature) = (plain.as_inst()?, r.signature.clone());
-    let inst = r.body()[id];
-    let signature =
-        irloom_llvm_ir::Signature { attrs: signature.attrs, ..r.module.signatures[inst.signature()].clone() };
-    let inst = inst.with_signature(r.module.signatures.intern(&signature));
-    r.body().set_inst(id, inst);
-    let mut whole = r.poison(r.ty);
-    for index in 0..fields.len() as u32 {
-        let field = r.extract_value(plain, index)?;
-        whole = r.insert_value(whole, field, index)?;
-    }
-    Some(Outcome::Replaced(whole))
+    r.intrinsic(name, r.ty, &[first, second, r.int(TypeId::I32, offset.wrapping_abs())])
 }

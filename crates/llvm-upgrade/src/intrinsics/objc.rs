@@ -1,7 +1,7 @@
 //! Calls of the Objective-C runtime, which have become intrinsics.
 
-use super::Rule;
 use super::rewrite::{Outcome, Rewrite};
+use super::rule::{Action, Plan, Rule};
 use crate::module_flags;
 use irloom_llvm_ir::intrinsics::Intrinsic;
 use irloom_llvm_ir::{AttrList, ConstId, Constant, ConstantKind, GlobalId, InlineAsm, Module};
@@ -15,7 +15,7 @@ fn intrinsic_for(name: &str) -> Option<Intrinsic> {
     Intrinsic::find(format!("llvm.objc.{}", rest.replace('_', ".")))
 }
 
-pub fn rules(module: &mut Module) -> Vec<(GlobalId, Rule)> {
+pub fn plans(module: &mut Module) -> Vec<(GlobalId, Plan)> {
     mend_inline_markers(module);
     let mut functions: Vec<_> = module.find_global("clang.arc.use").into_iter().collect();
     if move_marker(module).is_some() {
@@ -27,7 +27,9 @@ pub fn rules(module: &mut Module) -> Vec<(GlobalId, Rule)> {
     functions
         .into_iter()
         .filter(|&id| module[id].is_declaration())
-        .map(|id| (id, Rule::Rewrite(call_intrinsic)))
+        .map(|id| {
+            (id, Plan::new(Rule::new("", Action::Decide(call_intrinsic)), &module.strings.lossy(module[id].name()), ""))
+        })
         .collect()
 }
 
@@ -67,6 +69,6 @@ fn call_intrinsic(r: &mut Rewrite<'_>) -> Option<Outcome> {
     let Some(call) = fits.then(|| r.call_with(callee, &r.args.clone(), AttrList::default())).flatten() else {
         return Some(Outcome::Kept);
     };
-    r.inherit(call, true, false);
-    Some(Outcome::Succeeded(call))
+    r.inherit_tail(call);
+    Some(Outcome::Replaced(r.inherit_name(call)))
 }

@@ -1,24 +1,21 @@
-//! Replacing one call by other instructions.
+//! Replacing one call by other instructions: its operands, the names of values, and new calls.
 //!
-//! Each method that makes a value gives `None` if its operands do not suit it, so that a rule needs no checks of
-//! its own against a declaration with the wrong type. Operations on constants are folded.
+//! Each method that makes a value, here and in [`build`](super::build), gives `None` if its operands do not suit
+//! it, so that a rule needs no checks of its own against a declaration with the wrong type.
 
-#![allow(dead_code)]
-
-use irloom_llvm_ir::intrinsics::PREFIX;
+use super::rule::Action;
+use super::sites::Task;
+use irloom_llvm_ir::intrinsics::{Intrinsic, PREFIX};
 use irloom_llvm_ir::{
-    AttrList, Body, ConstId, ConstantKind, Editor, Expr, GlobalId, Inst, InstId, KindId, Module, Opcode, Signature,
-    TypeId, Types, Value, typing,
+    AttrList, Body, Editor, GlobalId, Inst, InstId, KindId, Module, Opcode, Signature, TypeId, Types, Value,
 };
 use rustc_hash::FxHashSet;
 
 /// What has become of a call.
 pub enum Outcome {
-    /// This value stands for its result.
+    /// This value stands for its result, or is the last instruction made for a call that had none.
     Replaced(Value),
-    /// The same, and the value takes over its name.
-    Succeeded(Value),
-    /// It had no result, or one that nothing may use.
+    /// It had no result, or one that nothing uses.
     Removed,
     /// It stays as it is.
     Kept,
@@ -30,24 +27,26 @@ pub struct Workshop {
     /// The names in use, once a new one has been asked for, and the last suffix given to make one unique.
     names: Option<FxHashSet<Vec<u8>>>,
     last_suffix: u32,
+    /// Every operand, once that has been asked about.
+    operands: Option<FxHashSet<Value>>,
 }
 
 impl Workshop {
     pub fn new(body: Body) -> Self {
-        Self { body: Editor::new(body), names: None, last_suffix: 0 }
+        Self { body: Editor::new(body), names: None, last_suffix: 0, operands: None }
     }
 
-    fn name(&mut self, value: Value, wanted: &str) {
+    fn name(&mut self, value: Value, wanted: &[u8]) {
         let body = &self.body;
         let names = self.names.get_or_insert_with(|| {
             let arguments = (0..body.argument_types().len() as u32).map(Value::argument);
             let values = arguments.chain(body.blocks().map(Value::from)).chain(body.insts().map(|(id, _)| id.into()));
             values.map(|value| body.name(value).to_vec()).collect()
         });
-        let mut name = wanted.as_bytes().to_vec();
+        let mut name = wanted.to_vec();
         while !names.insert(name.clone()) {
             self.last_suffix += 1;
-            name = format!("{wanted}{}", self.last_suffix).into_bytes();
+            name = [wanted, self.last_suffix.to_string().as_bytes()].concat();
         }
         self.body.set_name(value, &name);
     }
@@ -56,43 +55,48 @@ impl Workshop {
 pub struct Rewrite<'a> {
     pub module: &'a mut Module,
     workshop: &'a mut Workshop,
-    /// The old intrinsic's name, without `llvm.`.
+    /// The old intrinsic's name without `llvm.`, and the part of it that the rule's pattern marks.
     pub name: &'a str,
+    pub stem: &'a str,
     /// The old call, its signature and its arguments.
     pub call: InstId,
     pub signature: Signature,
     pub args: Vec<Value>,
     /// The type of its result.
     pub ty: TypeId,
-    /// The declaration that the rule asked for, if any.
-    new: Option<GlobalId>,
+    successor: Option<GlobalId>,
     inserted: Vec<InstId>,
+    /// The new instruction that is to have the call's name.
+    heir: Option<Value>,
 }
 
 impl<'a> Rewrite<'a> {
-    pub fn run(
-        module: &'a mut Module,
-        workshop: &'a mut Workshop,
-        call: InstId,
-        new: Option<GlobalId>,
-        name: &'a str,
-        rule: fn(&mut Rewrite<'_>) -> Option<Outcome>,
-    ) -> Option<Outcome> {
+    /// Applies a rule to a call. With `None`, the call did not suit it and is unchanged.
+    pub fn run(module: &'a mut Module, workshop: &'a mut Workshop, call: InstId, task: Task<'a>) -> Option<Outcome> {
         let inst = workshop.body[call];
         let parts = workshop.body.call(inst, &module.signatures)?;
-        let (signature, args) = (
-            parts.signature.clone(),
-            parts.arguments.iter().map(|&argument| workshop.body.current(argument)).collect(),
-        );
-        let name = name.strip_prefix(PREFIX).unwrap_or(name);
-        let mut this =
-            Rewrite { module, workshop, name, call, signature, args, ty: inst.ty, new, inserted: Vec::new() };
-        let outcome = rule(&mut this).filter(|outcome| match *outcome {
+        let mut this = Rewrite {
+            signature: parts.signature.clone(),
+            args: parts.arguments.iter().map(|&argument| workshop.body.current(argument)).collect(),
+            module,
+            workshop,
+            name: &task.plan.name,
+            stem: &task.plan.stem,
+            call,
+            ty: inst.ty,
+            successor: task.new,
+            inserted: Vec::new(),
+            heir: None,
+        };
+        let outcome = match task.plan.rule.action {
+            Action::Replace(recipe) => recipe(&mut this).map(Outcome::Replaced),
+            Action::Decide(decide) => decide(&mut this),
+            Action::Redirect => None,
+        };
+        let outcome = outcome.filter(|outcome| match *outcome {
             Outcome::Kept => true,
             _ if inst.opcode != Opcode::Call => false,
-            Outcome::Replaced(value) | Outcome::Succeeded(value) => {
-                inst.ty == TypeId::VOID || this.type_of(value) == inst.ty
-            }
+            Outcome::Replaced(value) => inst.ty == TypeId::VOID || this.type_of(value) == inst.ty,
             Outcome::Removed => true,
         });
         this.conclude(outcome.as_ref().unwrap_or(&Outcome::Kept));
@@ -101,16 +105,15 @@ impl<'a> Rewrite<'a> {
 
     fn conclude(self, outcome: &Outcome) {
         let Workshop { body, names, .. } = self.workshop;
-        let name = body.name(self.call.into()).to_vec();
         match *outcome {
             Outcome::Kept => return self.inserted.into_iter().for_each(|inst| body.erase(inst)),
-            Outcome::Succeeded(value) if value.as_inst().is_some_and(|inst| self.inserted.contains(&inst)) => {
-                body.set_name(value, &name)
-            }
-            _ => _ = names.as_mut().map(|names| names.remove(&name)),
+            Outcome::Replaced(value) => body.replace_uses(self.call.into(), value),
+            Outcome::Removed => {}
         }
-        if let Outcome::Replaced(value) | Outcome::Succeeded(value) = *outcome {
-            body.replace_uses(self.call.into(), value);
+        let name = body.name(self.call.into()).to_vec();
+        match self.heir {
+            Some(heir) => body.set_name(heir, &name),
+            None => _ = names.as_mut().map(|names| names.remove(&name)),
         }
         body.set_name(self.call.into(), b"");
         body.erase(self.call);
@@ -137,30 +140,50 @@ impl<'a> Rewrite<'a> {
         self.args[..].try_into().ok()
     }
 
-    /// The unsigned value of an integer constant.
-    pub fn number(&self, value: Value) -> Option<u64> {
-        self.module.constants.as_u64(self.types(), value.as_constant()?)
+    /// Whether an instruction uses the call's result.
+    pub fn is_result_used(&mut self) -> bool {
+        let Workshop { body, operands, .. } = self.workshop;
+        let all = || body.insts().flat_map(|(_, inst)| body.operands(inst)).copied().collect();
+        operands.get_or_insert_with(all).contains(&self.call.into())
     }
 
-    /// `value` of an integer type, or in each lane of a vector of integers.
-    pub fn int(&self, ty: TypeId, value: i64) -> Value {
-        self.module.constants.int(self.types(), ty, value).into()
+    /// The instruction that was made last, if it is `value` and has a result.
+    fn as_latest(&self, value: Value) -> Option<InstId> {
+        value.as_inst().filter(|inst| self.inserted.last() == Some(inst) && self.type_of(value) != TypeId::VOID)
     }
 
-    pub fn zero(&self, ty: TypeId) -> Value {
-        self.module.constants.zero(self.types(), ty).into()
-    }
-
-    pub fn poison(&self, ty: TypeId) -> Value {
-        self.module.constants.poison(ty).into()
-    }
-
-    /// Names `value`, if it is a new instruction.
-    pub fn named(&mut self, name: &str, value: Value) -> Value {
-        if value.as_inst().is_some_and(|inst| self.inserted.last() == Some(&inst)) && !name.is_empty() {
-            self.workshop.name(value, name);
+    /// Names `value`, if it has just been made. A name that is taken gets a number.
+    pub fn named(&mut self, name: impl AsRef<[u8]>, value: Value) -> Value {
+        if self.as_latest(value).is_some() && !name.as_ref().is_empty() {
+            self.workshop.name(value, name.as_ref());
         }
         value
+    }
+
+    /// Names `value` after the call, and so with a number.
+    pub fn named_alike(&mut self, value: Value) -> Value {
+        let name = self.workshop.body.name(self.call.into()).to_vec();
+        self.named(name, value)
+    }
+
+    /// Has `value` take over the call's name, if it has just been made.
+    pub fn inherit_name(&mut self, value: Value) -> Value {
+        self.heir = self.as_latest(value).map(Value::from);
+        value
+    }
+
+    /// Gives a new call the old one's `tail` marker.
+    pub fn inherit_tail(&mut self, new: Value) {
+        let (Some(new), body) = (new.as_inst(), &mut self.workshop.body) else { return };
+        let inst = body[new].with_tail(body[self.call].tail());
+        body.set_inst(new, inst);
+    }
+
+    pub fn inherit_attachments(&mut self, new: Value) {
+        let (Some(new), body) = (new.as_inst(), &mut self.workshop.body) else { return };
+        for attachment in body.attachments(self.call).to_vec() {
+            body.set_attachment(new, attachment.kind, Some(attachment.node));
+        }
     }
 
     /// Adds an instruction before the call, with the call's source location.
@@ -175,61 +198,45 @@ impl<'a> Rewrite<'a> {
         id.into()
     }
 
-    /// The folded value of `inst`, or else the instruction itself.
-    pub fn fold_or_push(&mut self, inst: Inst, operands: &[Value]) -> Value {
-        if let Some(constants) = operands.iter().map(|operand| operand.as_constant()).collect::<Option<Vec<ConstId>>>()
-        {
-            let predicate = matches!(inst.opcode, Opcode::ICmp | Opcode::FCmp).then(|| inst.predicate());
-            let folded = self.module.constants.expr(
-                self.types(),
-                inst.ty,
-                Expr { predicate, ..Expr::new(inst.opcode, &constants) },
-            );
-            if !matches!(&self.module.constants[folded].kind, ConstantKind::Expr(expr) if !Expr::is_current(expr.opcode))
-            {
-                return folded.into();
-            }
-        }
-        self.push(inst, operands)
-    }
-
-    /// A cast, or `value` itself if it has type `to` already.
-    pub fn cast(&mut self, opcode: Opcode, value: Value, to: TypeId) -> Option<Value> {
-        match self.type_of(value) {
-            from if from == to => Some(value),
-            from => typing::is_valid_cast(self.types(), opcode, from, to)
-                .then(|| self.fold_or_push(Inst::new(opcode, to), &[value])),
-        }
-    }
-
-    pub fn bitcast(&mut self, value: Value, to: TypeId) -> Option<Value> {
-        self.cast(Opcode::BitCast, value, to)
-    }
-
-    pub fn extract_value(&mut self, aggregate: Value, index: u32) -> Option<Value> {
-        let ty = typing::member_at(self.types(), self.type_of(aggregate), &[index])?;
-        let inst = self.body().with_indices(Inst::new(Opcode::ExtractValue, ty), &[index]);
-        Some(self.push(inst, &[aggregate]))
-    }
-
-    pub fn insert_value(&mut self, aggregate: Value, member: Value, index: u32) -> Option<Value> {
-        let ty = Some(self.type_of(aggregate))
-            .filter(|&ty| typing::member_at(self.types(), ty, &[index]) == Some(self.type_of(member)))?;
-        let inst = self.body().with_indices(Inst::new(Opcode::InsertValue, ty), &[index]);
-        Some(self.push(inst, &[aggregate, member]))
-    }
-
-    /// Calls today's intrinsic `name`, which has no `llvm.`, in the variant that has these types.
-    pub fn intrinsic(&mut self, name: &str, result: TypeId, args: &[Value]) -> Option<Value> {
+    /// The declaration of today's intrinsic `name`, which has no `llvm.`, in the variant that has these types.
+    pub fn declare(&mut self, name: &str, result: TypeId, args: &[Value]) -> Option<GlobalId> {
         let params: Vec<_> = args.iter().map(|&argument| self.type_of(argument)).collect();
-        let callee = super::declare(self.module, name, self.module.types.function(result, &params, false))?;
+        let intrinsic = Intrinsic::find(format!("{PREFIX}{name}"))?;
+        let overloads = intrinsic.overloads(self.module, self.types().function(result, &params, false)).ok()?;
+        let callee = intrinsic.declare(self.module, &overloads)?;
         self.module[callee].origin = self.module[callee].origin.min(self.workshop.body.origin(self.call));
+        Some(callee)
+    }
+
+    /// Calls what [`declare`](Self::declare) gives.
+    pub fn intrinsic(&mut self, name: &str, result: TypeId, args: &[Value]) -> Option<Value> {
+        let callee = self.declare(name, result, args)?;
         self.call_with(callee, args, AttrList::default())
     }
 
-    /// Calls the declaration that the rule asked for.
-    pub fn call_new(&mut self, args: &[Value], attrs: AttrList) -> Option<Value> {
-        self.call_with(self.new?, args, attrs)
+    /// The result and the parameters of the rule's successor.
+    pub fn successor_types(&self) -> Option<(TypeId, Vec<TypeId>)> {
+        let (result, params, _) = self.types().function_parts(self.module[self.successor?].value_type)?;
+        Some((result, params.to_vec()))
+    }
+
+    /// Calls the rule's successor.
+    pub fn call_successor(&mut self, args: &[Value], attrs: AttrList) -> Option<Value> {
+        self.call_with(self.successor?, args, attrs)
+    }
+
+    /// Calls the rule's successor with the old call's markers, convention, bundles and attachments.
+    pub fn call_successor_alike(&mut self, args: &[Value], attrs: AttrList) -> Option<Value> {
+        let id = self.call_successor(args, attrs.clone())?.as_inst()?;
+        let (body, signatures) = (&mut self.workshop.body, &self.module.signatures);
+        let (old, new) = (body[self.call], body[id]);
+        let (ty, arguments) = (signatures[new.signature()].ty, args.len() as u32);
+        let signature = signatures.intern(&Signature { ty, arguments, attrs, ..self.signature.clone() });
+        let operands = [body.operands(new), body.call(old, signatures)?.bundle_inputs].concat();
+        body.set_inst(id, new.with_flags(old.flags).with_tail(old.tail()).with_signature(signature));
+        body.set_operands(id, &operands);
+        self.inherit_attachments(id.into());
+        Some(id.into())
     }
 
     pub fn call_with(&mut self, callee: GlobalId, args: &[Value], attrs: AttrList) -> Option<Value> {
@@ -241,17 +248,5 @@ impl<'a> Rewrite<'a> {
         }
         let signature = self.module.signatures.intern(&Signature { attrs, ..Signature::plain(ty, args.len() as u32) });
         Some(self.push(Inst::new(Opcode::Call, result).with_signature(signature), &[&[address.into()], args].concat()))
-    }
-
-    /// Gives a new call the old one's `tail` marker, or its attachments, or both.
-    pub fn inherit(&mut self, new: Value, tail: bool, attachments: bool) {
-        let (Some(new), body) = (new.as_inst(), &mut self.workshop.body) else { return };
-        if tail {
-            let inst = body[new].with_tail(body[self.call].tail());
-            body.set_inst(new, inst);
-        }
-        for attachment in body.attachments(self.call).to_vec().into_iter().filter(|_| attachments) {
-            body.set_attachment(new, attachment.kind, Some(attachment.node));
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! The calls of old intrinsics, and the bodies that are being changed for them.
 
 use super::rewrite::{Outcome, Rewrite, Workshop};
+use super::rule::Plan;
 use irloom_base::{Diagnostic, parallel};
 use irloom_llvm_ir::{GlobalId, InstId, Module, Value};
 use rustc_hash::FxHashMap;
@@ -8,12 +9,22 @@ use rustc_hash::FxHashMap;
 #[derive(Default)]
 struct Uses {
     calls: Vec<(GlobalId, InstId)>,
+    /// Whether it has a use that is not a call, or a call that stays.
     has_others: bool,
+}
+
+/// An old declaration whose calls are to be rewritten, with its successor if it has one.
+#[derive(Clone, Copy)]
+pub struct Task<'a> {
+    pub old: GlobalId,
+    pub new: Option<GlobalId>,
+    pub plan: &'a Plan,
 }
 
 pub struct Sites {
     uses: FxHashMap<Value, Uses>,
     workshops: FxHashMap<GlobalId, Workshop>,
+    diagnostics: Vec<Diagnostic>,
 }
 
 impl Sites {
@@ -50,67 +61,70 @@ impl Sites {
                 None => uses.has_others = true,
             });
         }
-        Self { uses, workshops: FxHashMap::default() }
+        Self { uses, workshops: FxHashMap::default(), diagnostics: Vec::new() }
     }
 
-    fn take(&mut self, module: &Module, old: GlobalId) -> Uses {
-        let mut uses = self.uses.remove(&module[old].address().into()).unwrap_or_default();
-        // New names and declarations come out as in LLVM, which has the calls after the declaration latest first,
-        // and then those before it.
-        let before = uses.calls.partition_point(|&(function, _)| function < old);
-        uses.calls[before..].reverse();
-        uses.calls.rotate_left(before);
-        uses
+    fn uses(&mut self, module: &Module, old: GlobalId) -> &mut Uses {
+        self.uses.entry(module[old].address().into()).or_default()
+    }
+
+    pub fn is_still_used(&mut self, module: &Module, old: GlobalId) -> bool {
+        self.uses(module, old).has_others
     }
 
     /// Makes the calls of `old` call `new`, which has the same type.
     pub fn redirect(&mut self, module: &mut Module, old: GlobalId, new: GlobalId) {
         let address = module[new].address().into();
-        for (function, call) in self.take(module, old).calls {
+        for (function, call) in std::mem::take(self.uses(module, old)).calls {
             let body =
                 self.workshops.get_mut(&function).map(|workshop| &mut *workshop.body).or(module[function].body_mut());
             body.into_iter().for_each(|body| body.operands_mut(call)[0] = address);
         }
     }
 
-    /// Rewrites the calls of `old`, which was called `name`. Says whether it has no use left.
-    pub fn rewrite(
-        &mut self,
-        module: &mut Module,
-        old: GlobalId,
-        new: Option<GlobalId>,
-        name: &str,
-        rule: fn(&mut Rewrite<'_>) -> Option<Outcome>,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> bool {
-        let Uses { calls, has_others } = self.take(module, old);
-        let mut is_gone = !has_others;
-        for (function, call) in calls {
-            let take_body = || Workshop::new(module[function].body_mut().map(std::mem::take).unwrap_or_default());
-            let workshop = self.workshops.entry(function).or_insert_with(take_body);
-            let place = workshop.body.origin(call).span();
-            match Rewrite::run(module, workshop, call, new, name, rule) {
-                Some(Outcome::Kept) => is_gone = false,
-                Some(_) => {}
-                None => {
-                    is_gone = false;
-                    let error = Diagnostic::error(
-                        "retired-intrinsic",
-                        format!("`{name}` is retired, and this call does not have the operands that it took"),
-                    );
-                    diagnostics.push(match place {
-                        Some(place) => error.at(place),
-                        None => error
-                            .in_binary(None, format!("function @{}", module.strings.lossy(module[function].name()))),
-                    });
-                }
-            }
-        }
-        is_gone
+    /// Rewrites calls in the order that LLVM has for text, on which new names and declarations depend: those after
+    /// the declaration latest first, and then those before it.
+    pub fn rewrite(&mut self, module: &mut Module, task: Task<'_>) {
+        let calls = std::mem::take(&mut self.uses(module, task.old).calls);
+        let (before, after) = calls.split_at(calls.partition_point(|&(function, _)| function < task.old));
+        after.iter().rev().chain(before).for_each(|&site| self.rewrite_one(module, task, site));
     }
 
-    /// Puts the changed bodies back.
-    pub fn finish(self, module: &mut Module) {
+    /// Rewrites calls in the order that LLVM has for bitcode: a function at a time, and there the latest first.
+    pub fn rewrite_by_function(&mut self, module: &mut Module, tasks: &[Task<'_>]) {
+        let mut calls = Vec::new();
+        for task in tasks {
+            calls.extend(self.uses(module, task.old).calls.drain(..).rev().map(|site| (task, site)));
+        }
+        calls.sort_by_key(|&(_, (function, _))| function);
+        calls.into_iter().for_each(|(&task, site)| self.rewrite_one(module, task, site));
+    }
+
+    fn rewrite_one(&mut self, module: &mut Module, task: Task<'_>, (function, call): (GlobalId, InstId)) {
+        let take_body = || Workshop::new(module[function].body_mut().map(std::mem::take).unwrap_or_default());
+        let workshop = self.workshops.entry(function).or_insert_with(take_body);
+        let place = workshop.body.origin(call).span();
+        match Rewrite::run(module, workshop, call, task) {
+            Some(Outcome::Replaced(_) | Outcome::Removed) => return,
+            Some(Outcome::Kept) => {}
+            None => {
+                let name = &task.plan.name;
+                let message =
+                    format!("`llvm.{name}` is retired, and this call does not have the operands that it took");
+                let error = Diagnostic::error("retired-intrinsic", message);
+                self.diagnostics.push(match place {
+                    Some(place) => error.at(place),
+                    None => {
+                        error.in_binary(None, format!("function @{}", module.strings.lossy(module[function].name())))
+                    }
+                });
+            }
+        }
+        self.uses(module, task.old).has_others = true;
+    }
+
+    /// Puts the changed bodies back. The errors are about the calls that could not be rewritten.
+    pub fn finish(self, module: &mut Module) -> Vec<Diagnostic> {
         let workshops: Vec<_> = self.workshops.into_iter().collect();
         let pieces = if module.batches().len() > 1 { 64 } else { 1 };
         let mut groups: Vec<Vec<_>> = (0..pieces).map(|_| Vec::new()).collect();
@@ -127,5 +141,6 @@ impl Sites {
                 *slot = body;
             }
         }
+        self.diagnostics
     }
 }

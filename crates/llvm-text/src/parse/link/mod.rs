@@ -128,7 +128,12 @@ impl<'t> Linker<'t> {
         }
         self.diagnostics.extend(upgrade::module(
             &mut self.module,
-            upgrade::Reading { is_strict_text: self.options.strict, implicit_declarations, has_old_expressions: false },
+            upgrade::Reading {
+                is_strict_text: self.options.strict,
+                implicit_declarations,
+                has_old_expressions: false,
+                is_from_old_release: !old_forms.is_empty(),
+            },
         ));
         self.diagnostics.extend(upgrade::era_note(&old_forms));
         Parsed { module: self.module, diagnostics: self.diagnostics }
