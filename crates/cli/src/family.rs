@@ -84,13 +84,15 @@ macro_rules! families {
         #[derive(Args)]
         #[group(skip)]
         pub(crate) struct AsOptions {
-            $(#[cfg(feature = $feature)] #[command(flatten)] $module: <crate::$module::$family as Commands>::AsOptions,)*
+            $(#[cfg(feature = $feature)] #[command(flatten)]
+              $module: <crate::$module::$family as Commands>::AsOptions,)*
         }
 
         #[derive(Args)]
         #[group(skip)]
         pub(crate) struct DisOptions {
-            $(#[cfg(feature = $feature)] #[command(flatten)] $module: <crate::$module::$family as Commands>::DisOptions,)*
+            $(#[cfg(feature = $feature)] #[command(flatten)]
+              $module: <crate::$module::$family as Commands>::DisOptions,)*
         }
 
         // The last arms are reached only in a build without some family.
@@ -119,7 +121,9 @@ macro_rules! families {
                 }
             }
 
-            pub fn disassemble(&self, options: &DisOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
+            pub fn disassemble(
+                &self, options: &DisOptions, job: &Job, report: &mut Report, out: Out,
+            ) -> io::Result<()> {
                 match job.format.family() {
                     $(#[cfg(feature = $feature)]
                     irloom::Family::$family => self.$module.disassemble(&options.$module, job, report, out),)*

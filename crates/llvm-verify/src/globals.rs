@@ -135,7 +135,10 @@ impl<'m> Checker<'m> {
         let Type::Array { element, .. } = self.types[global.value_type] else { return Ok(()) };
         if STRUCTOR_LISTS.contains(&name) {
             let function = self.types.ptr(module.data_layout.program_space);
-            let fits = matches!(self.types.fields(element), Some(&[TypeId::I32, run, data]) if run == function && self.types.is_ptr(data));
+            let fits = match self.types.fields(element) {
+                Some(&[TypeId::I32, run, data]) => run == function && self.types.is_ptr(data),
+                _ => false,
+            };
             require!(
                 fits,
                 SpecialGlobal,

@@ -92,7 +92,8 @@ mod tests {
     #[test]
     fn flat_objects_make_a_table() {
         let facts = serde_json::json!({
-            "source_file": "a\nb", "target": null, "symbols": [{"name": "main", "bytes": 1200}, {"name": "f", "bytes": 8}],
+            "source_file": "a\nb", "target": null,
+            "symbols": [{"name": "main", "bytes": 1200}, {"name": "f", "bytes": 8}],
         });
         let mut out = Vec::new();
         super::write_fields(&mut out, facts.as_object().unwrap(), "").unwrap();

@@ -1,6 +1,6 @@
 //! Facts about a body's control flow, computed on demand. They hold until the body changes.
 //!
-//! [`Predecessors`] and [`Dominators`] have a `compute` method that reuses their storage, for going through many bodies.
+//! [`Predecessors`] and [`Dominators`] have a `compute` method that reuses their storage from body to body.
 
 mod cycles;
 mod dominators;

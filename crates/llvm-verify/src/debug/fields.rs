@@ -34,6 +34,11 @@ const COMPUTED: u64 = kinds(&[LocalVariable, GlobalVariable, Expression]);
 const NOT_ENTITIES: u64 = kinds(&[Tuple, Location, Expression, AssignId, GlobalVariableExpression, Macro, MacroFile]);
 
 const TYPE: Class = class(TYPES, "a type");
+const TYPE_OR_VOID: Class = class(TYPES | NULL, "a type or `null`");
+const TYPE_OR_SUBPROGRAM: Class = class(TYPES | SUBPROGRAM.bits, "a type or a subprogram");
+const FUNCTION_TYPE: Class = class(kinds(&[SubroutineType]), "a `!DISubroutineType`");
+const VALUE_TYPE: Class = class(TYPES & !FUNCTION_TYPE.bits, "the type of a value");
+const ENUMERATION: Class = class(kinds(&[CompositeType]), "an enumeration");
 const SCOPE: Class =
     class(TYPES | LOCAL_SCOPES | kinds(&[File, CompileUnit, Namespace, CommonBlock, Module]), "a scope");
 const LOCAL_SCOPE: Class = class(LOCAL_SCOPES, "a subprogram or a lexical block");
@@ -49,6 +54,15 @@ const MACRO: Class = class(kinds(&[Macro, MacroFile]), "a macro or a macro file"
 const DERIVED: Class = class(kinds(&[DerivedType]), "a `!DIDerivedType`");
 const VARIABLE: Class = class(kinds(&[GlobalVariable]), "a `!DIGlobalVariable`");
 const IMPORT: Class = class(kinds(&[ImportedEntity]), "a `!DIImportedEntity`");
+const PLACED_VARIABLE: Class = class(kinds(&[GlobalVariableExpression]), "a `!DIGlobalVariableExpression`");
+const LOCATION: Class = class(kinds(&[Location]), "a `!DILocation`");
+const EXPRESSION: Class = class(kinds(&[Expression]), "a `!DIExpression`");
+const SUBPROGRAM: Class = class(kinds(&[Subprogram]), "a `!DISubprogram`");
+const UNIT: Class = class(kinds(&[CompileUnit]), "a `!DICompileUnit`");
+const LOCAL_ENTITY: Class =
+    class(kinds(&[LocalVariable, Label, ImportedEntity]), "a local variable, a label or an import");
+const ENTITY: Class = class(!(NOT_ENTITIES | STRING | CONSTANT), "something that has a DWARF tag");
+const ANYTHING: Class = class(!NULL, "other than `null`");
 const TUPLE: Class = class(kinds(&[Tuple]), "a tuple");
 
 #[derive(Clone, Copy)]
@@ -66,8 +80,11 @@ use Want::*;
 #[rustfmt::skip]
 const fn wants(kind: NodeKind) -> &'static [(F, Want)] {
     match kind {
-        Location => const { &[(F::Scope, Needs(LOCAL_SCOPE)), (F::InlinedAt, Is(class(kinds(&[Location]), "a `!DILocation`")))] },
-        Subrange => &[(F::Count, Is(QUANTITY)), (F::LowerBound, Is(QUANTITY)), (F::UpperBound, Is(QUANTITY)), (F::Stride, Is(QUANTITY))],
+        Location => &[(F::Scope, Needs(LOCAL_SCOPE)), (F::InlinedAt, Is(LOCATION))],
+        Subrange => &[
+            (F::Count, Is(QUANTITY)), (F::LowerBound, Is(QUANTITY)), (F::UpperBound, Is(QUANTITY)),
+            (F::Stride, Is(QUANTITY)),
+        ],
         GenericSubrange => &[
             (F::Count, Is(COMPUTATION)), (F::LowerBound, Needs(COMPUTATION)), (F::UpperBound, Is(COMPUTATION)),
             (F::Stride, Needs(COMPUTATION)),
@@ -78,40 +95,33 @@ const fn wants(kind: NodeKind) -> &'static [(F, Want)] {
             (F::BaseType, Is(TYPE)), (F::LowerBound, Is(QUANTITY_OR_MEMBER)), (F::UpperBound, Is(QUANTITY_OR_MEMBER)),
             (F::Stride, Is(QUANTITY)), (F::Bias, Is(QUANTITY)), (F::Size, Is(NUMBER)),
         ],
-        CompositeType => const { &[
+        CompositeType => &[
             (F::Scope, Is(SCOPE)), (F::File, Is(FILE)), (F::BaseType, Is(TYPE)), (F::VTableHolder, Is(TYPE)),
-            (F::Elements, Lists(class(!NULL, "other than `null`"))), (F::TemplateParams, Lists(TEMPLATE_PARAMETER)),
+            (F::Elements, Lists(ANYTHING)), (F::TemplateParams, Lists(TEMPLATE_PARAMETER)),
             (F::Discriminator, Is(DERIVED)), (F::Size, Is(QUANTITY)),
-        ] },
-        SubroutineType => const { &[(F::Types, Lists(class(TYPES | NULL, "a type or `null`")))] },
-        CompileUnit => const { &[
-            (F::File, Needs(FILE)), (F::Enums, Lists(class(kinds(&[CompositeType]), "an enumeration"))),
-            (F::RetainedTypes, Lists(class(TYPES | kinds(&[Subprogram]), "a type or a subprogram"))),
-            (F::Globals, Lists(class(kinds(&[GlobalVariableExpression]), "a `!DIGlobalVariableExpression`"))),
-            (F::Imports, Lists(IMPORT)), (F::Macros, Lists(MACRO)),
-        ] },
-        Subprogram => const { &[
-            (F::Scope, Is(SCOPE)), (F::File, Is(FILE)), (F::Type, Is(class(kinds(&[SubroutineType]), "a `!DISubroutineType`"))),
-            (F::ContainingType, Is(TYPE)), (F::TemplateParams, Lists(TEMPLATE_PARAMETER)), (F::ThrownTypes, Lists(TYPE)),
-            (F::Declaration, Is(class(kinds(&[Subprogram]), "a `!DISubprogram`"))),
-            (F::Unit, Is(class(kinds(&[CompileUnit]), "a `!DICompileUnit`"))),
-            (F::RetainedNodes, Lists(class(kinds(&[LocalVariable, Label, ImportedEntity]), "a local variable, a label or an import"))),
-        ] },
+        ],
+        SubroutineType => &[(F::Types, Lists(TYPE_OR_VOID))],
+        CompileUnit => &[
+            (F::File, Needs(FILE)), (F::Enums, Lists(ENUMERATION)), (F::RetainedTypes, Lists(TYPE_OR_SUBPROGRAM)),
+            (F::Globals, Lists(PLACED_VARIABLE)), (F::Imports, Lists(IMPORT)), (F::Macros, Lists(MACRO)),
+        ],
+        Subprogram => &[
+            (F::Scope, Is(SCOPE)), (F::File, Is(FILE)), (F::Type, Is(FUNCTION_TYPE)), (F::ContainingType, Is(TYPE)),
+            (F::TemplateParams, Lists(TEMPLATE_PARAMETER)), (F::ThrownTypes, Lists(TYPE)),
+            (F::Declaration, Is(SUBPROGRAM)), (F::Unit, Is(UNIT)), (F::RetainedNodes, Lists(LOCAL_ENTITY)),
+        ],
         LexicalBlock | LexicalBlockFile => &[(F::Scope, Needs(LOCAL_SCOPE))],
         Namespace => &[(F::Scope, Is(SCOPE))],
         CommonBlock => &[(F::Scope, Is(SCOPE)), (F::Declaration, Is(VARIABLE))],
         TemplateTypeParameter | TemplateValueParameter => &[(F::Type, Is(TYPE))],
-        GlobalVariable => &[(F::Scope, Is(SCOPE)), (F::File, Is(FILE)), (F::Type, Is(TYPE)), (F::Declaration, Is(DERIVED))],
-        GlobalVariableExpression => const { &[(F::Var, Needs(VARIABLE)), (F::Expr, Is(class(kinds(&[Expression]), "a `!DIExpression`")))] },
-        LocalVariable => const { &[
-            (F::Scope, Needs(LOCAL_SCOPE)), (F::File, Is(FILE)),
-            (F::Type, Is(class(TYPES & !kinds(&[SubroutineType]), "the type of a value"))),
-        ] },
+        GlobalVariable => &[
+            (F::Scope, Is(SCOPE)), (F::File, Is(FILE)), (F::Type, Is(TYPE)), (F::Declaration, Is(DERIVED)),
+        ],
+        GlobalVariableExpression => &[(F::Var, Needs(VARIABLE)), (F::Expr, Is(EXPRESSION))],
+        LocalVariable => &[(F::Scope, Needs(LOCAL_SCOPE)), (F::File, Is(FILE)), (F::Type, Is(VALUE_TYPE))],
         Label => &[(F::Scope, Needs(LOCAL_SCOPE)), (F::File, Is(FILE))],
         ObjCProperty => &[(F::Type, Is(TYPE)), (F::File, Is(FILE))],
-        ImportedEntity => const { &[
-            (F::Scope, Is(SCOPE)), (F::Entity, Is(class(!(NOT_ENTITIES | STRING | CONSTANT), "something that has a DWARF tag"))),
-        ] },
+        ImportedEntity => &[(F::Scope, Is(SCOPE)), (F::Entity, Is(ENTITY))],
         MacroFile => &[(F::File, Is(FILE)), (F::Nodes, Lists(MACRO))],
         _ => &[],
     }

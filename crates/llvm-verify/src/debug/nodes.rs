@@ -27,7 +27,8 @@ fn tags_of(kind: NodeKind) -> Option<&'static [u64]> {
         NodeKind::StringType => tags!(string_type),
         NodeKind::DerivedType => tags!(
             member pointer_type const_type typedef reference_type rvalue_reference_type ptr_to_member_type volatile_type
-            restrict_type atomic_type immutable_type LLVM_ptrauth_type variable inheritance friend set_type template_alias
+            restrict_type atomic_type immutable_type LLVM_ptrauth_type variable inheritance friend set_type
+            template_alias
         ),
         NodeKind::CompositeType => {
             tags!(structure_type array_type union_type enumeration_type class_type variant_part variant namelist)

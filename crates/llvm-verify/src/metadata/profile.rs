@@ -22,7 +22,8 @@ impl Checker<'_> {
             }
             _ => refuse!(
                 Profile,
-                "a function's `!prof` starts with !\"function_entry_count\", !\"synthetic_function_entry_count\" or !\"unknown\""
+                "a function's `!prof` starts with !\"function_entry_count\", !\"synthetic_function_entry_count\" \
+                 or !\"unknown\""
             ),
         }
     }
