@@ -30,7 +30,8 @@ type Comparison = fn(&Trial) -> Result<()>;
 
 const COMPARISONS: &[(&str, Comparison)] = &[
     // amdgpu
-
+    ("amdgpu-instructions", crate::amdgpu::instructions::agree),
+    ("amdgpu-objects", crate::amdgpu::objects::agree),
     // llvm
     ("llvm-compiled", crate::llvm::compiled),
     ("llvm-generated", crate::llvm::generated),

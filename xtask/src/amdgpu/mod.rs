@@ -1,3 +1,5 @@
 //! The AMDGPU family's chores.
 
+pub mod instructions;
+pub mod objects;
 pub mod tables;

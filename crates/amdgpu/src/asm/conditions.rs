@@ -48,7 +48,7 @@ impl Conditions {
 pub fn skip_statement(text: &mut Cursor) {
     let rest = text.text.get(text.at..).unwrap_or_default();
     match memchr::memchr2(b'\n', b'/', rest) {
-        Some(length) if rest[length] == b'\n' => text.at += length,
+        Some(length) if rest[length] == b'\n' || rest.get(length + 1) == Some(&b'/') => text.at += length,
         _ => _ = text.rest(),
     }
 }
@@ -56,7 +56,7 @@ pub fn skip_statement(text: &mut Cursor) {
 impl Assembler<'_> {
     pub(super) fn skipped_statement(&mut self, text: &mut Cursor) -> Parsed {
         if text.peek() == b'.' && matches!(text.byte(text.at + 1) | 0x20, b'i' | b'e') {
-            let (start, name) = (text.at, super::directives::Lowercase::new(text.word()));
+            let (start, name) = (text.at, super::directives::lowercase(text.word()));
             if self.conditional(&name, start, text)? {
                 return text.expect_end();
             }

@@ -10,25 +10,12 @@ use crate::object::consts::{DATA, GLOBAL, LOCAL, SYMBOL_TYPES, WEAK};
 use crate::object::{STT_KERNEL, relocation};
 use crate::syntax::{Cursor, Parsed, SymbolId, Value, lossy};
 use irloom_base::Severity;
+use std::borrow::Cow;
 
 /// A directive's name in lower case.
-pub struct Lowercase([u8; 32], usize);
-
-impl Lowercase {
-    #[inline]
-    pub fn new(name: &[u8]) -> Self {
-        let mut lower = Self([0; 32], name.len().min(32));
-        lower.0.iter_mut().zip(name).for_each(|(lower, byte)| *lower = byte.to_ascii_lowercase());
-        lower
-    }
-}
-
-impl std::ops::Deref for Lowercase {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        &self.0[..self.1]
-    }
+#[inline]
+pub fn lowercase(name: &[u8]) -> Cow<'_, [u8]> {
+    if name.iter().any(u8::is_ascii_uppercase) { name.to_ascii_lowercase().into() } else { name.into() }
 }
 
 /// Whether the listing repeats a directive as it is written. The others list what they do, or nothing.
@@ -125,15 +112,17 @@ directives! { pass name start text;
 
 impl Assembler<'_> {
     pub(super) fn directive(&mut self, name: &[u8], start: usize, text: &mut Cursor) -> Parsed {
-        let (name, arguments) = (Lowercase::new(name), text.at);
-        if self.carry_out(&name, start, text)? && self.listing.is_some() {
-            self.list_directive(&lossy(&name), text.since(arguments));
+        let arguments = text.at;
+        if self.carry_out(name, start, text)? && self.listing.is_some() {
+            self.list_directive(&lossy(&lowercase(name)), text.since(arguments));
         }
         Ok(())
     }
 
     fn other_directive(&mut self, name: &[u8], start: usize, text: &mut Cursor) -> Parsed<bool> {
-        if self.conditional(name, start, text)? {
+        if let Cow::Owned(name) = lowercase(name) {
+            return self.carry_out(&name, start, text);
+        } else if self.conditional(name, start, text)? {
             return Ok(SILENT);
         } else if let Some(operation) = name.strip_prefix(b".cfi_") {
             return self.frame_directive(operation, start, text).map(|()| ECHOED);

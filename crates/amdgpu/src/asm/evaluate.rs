@@ -69,7 +69,7 @@ impl Symbols {
         let node = match value {
             Value::Constant(value) => return Ok(Address::number(value)),
             Value::Later(_) if depth >= limits::NESTING => return Err(Failure::TooDeep),
-            Value::Later(expression) => self.nodes[expression.0 as usize],
+            Value::Later(expression) => self.nodes[expression.0],
         };
         let mut inner = |value| descend(depth, || self.value(value, depth + 1));
         match node {

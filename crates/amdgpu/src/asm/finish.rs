@@ -231,7 +231,12 @@ impl Assembler<'_> {
         if let Some(id) = address.plus {
             let is_local = self.symbols[id].binding.is_none_or(|binding| binding == LOCAL);
             // When a linker merges strings, a symbol and an offset from it differ from their sum.
-            let may_fold = |at: &Place| is_local && (addend == 0 || !self.sections.list[at.section as usize].is(MERGE));
+            let may_fold = |at: &Place| {
+                is_local
+                    && (addend == 0
+                        || self.symbols[id].kind == SECTION
+                        || !self.sections.list[at.section as usize].is(MERGE))
+            };
             match self.symbols.place(id).filter(may_fold) {
                 Some(at) => (symbol, addend) = (Some(IS_SECTION | at.section), addend.wrapping_add(at.offset as i64)),
                 None if self.symbols[id].state == State::Undefined && self.symbols[id].is_private => {
@@ -263,7 +268,12 @@ impl Assembler<'_> {
                 State::Label(Place { offset: place.offset.wrapping_add_signed(offset), ..place }),
                 if alias.size == 0 { base.size } else { alias.size },
             );
-            alias.describe(state, alias.binding, alias.kind.max(base.kind), size);
+            alias.describe(
+                state,
+                alias.binding,
+                if base.kind == SECTION { alias.kind } else { alias.kind.max(base.kind) },
+                size,
+            );
         }
         let mut sections = std::mem::take(&mut self.sections.list);
         let groups: rustc_hash::FxHashSet<_> =

@@ -52,7 +52,7 @@ impl Assembler<'_> {
             } else if text.at_end() || text.peek() == b'#' {
                 continue;
             }
-            let (at, word) = (text.at, super::directives::Lowercase::new(text.word()));
+            let (at, word) = (text.at, super::directives::lowercase(text.word()));
             let read = match self.conditional(&word, at, text) {
                 Ok(false) if self.conditions.is_skipping() => skip(text),
                 Ok(false) => {

@@ -60,10 +60,11 @@ impl Symbols {
         let node = match value {
             Value::Constant(value) => return out.put_int(value),
             Value::Later(_) if depth > limits::NESTING => return out.put("..."),
-            Value::Later(expression) => self.nodes[expression.0 as usize],
+            Value::Later(expression) => self.nodes[expression.0],
         };
         let inner = |value, out: &mut Vec<u8>, is_bare: &dyn Fn(Binary) -> bool| {
-            let is_grouped = matches!(value, Value::Later(id) if matches!(self.nodes[id.0 as usize], Node::Binary(own, ..) if !is_bare(own)));
+            let is_grouped =
+                matches!(value, Value::Later(id) if matches!(self.nodes[id.0], Node::Binary(own, ..) if !is_bare(own)));
             out.put(if is_grouped { "(" } else { "" });
             descend(depth, || self.print(value, depth + 1, out));
             out.put(if is_grouped { ")" } else { "" });
@@ -98,8 +99,15 @@ impl Symbols {
 
 impl Assembler<'_> {
     /// Lets `print` add to the listing, if there is one.
-    #[inline]
+    #[inline(always)]
     fn list(&mut self, print: impl FnOnce(&Self, &mut Vec<u8>)) {
+        if self.listing.is_some() {
+            self.add_to_listing(print);
+        }
+    }
+
+    #[cold]
+    fn add_to_listing(&mut self, print: impl FnOnce(&Self, &mut Vec<u8>)) {
         if let Some(listing) = &mut self.listing {
             let mut text = std::mem::take(&mut listing.text);
             if text.is_empty() && self.system() == System::Hsa {
@@ -115,6 +123,7 @@ impl Assembler<'_> {
     }
 
     /// Lists a line of `before`, a symbol and a value, with `between` after the symbol.
+    #[inline]
     fn list_line(&mut self, before: &str, symbol: Option<SymbolId>, between: &str, value: Option<Value>) {
         self.list(|pass, out| {
             out.put(before);

@@ -3,7 +3,7 @@
 use super::Assembler;
 use super::symbols::{Place, State};
 use crate::object::consts::{
-    ALLOC, EXECUTE, GROUP, MERGE, NOBITS, NOTE, PROGBITS, SECTION_FLAGS, SECTION_TYPES, STRINGS, WRITE,
+    ALLOC, EXECUTE, GROUP, MERGE, NOBITS, NOTE, PROGBITS, SECTION, SECTION_FLAGS, SECTION_TYPES, STRINGS, WRITE,
 };
 use crate::object::{Group, Section, note};
 use crate::syntax::{Cursor, Parsed, lossy};
@@ -92,8 +92,8 @@ impl Assembler<'_> {
         // A section's name stands for its start.
         let id = self.symbols.intern(&section.name);
         if self.symbols[id].state == State::Undefined && self.symbols[id].binding.is_none() {
-            (self.symbols[id].state, self.symbols[id].is_private) =
-                (State::Label(Place { section: index, offset: 0 }), true);
+            self.symbols[id].describe(State::Label(Place { section: index, offset: 0 }), None, SECTION, 0);
+            self.symbols[id].is_private = true;
         }
         self.sections.list.push(section);
         index

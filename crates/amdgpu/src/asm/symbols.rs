@@ -2,11 +2,11 @@
 
 use super::errors::Site;
 use super::evaluate::{Address, Failure};
-use crate::syntax::{Binary, ExprId, Function, Node, Scope, Specifier, SymbolId, Value};
+use crate::syntax::{Binary, ExprId, Function, Node, Scope, Specifier, SymbolId, Value, same};
 use crate::target::Target;
 use hashbrown::HashTable;
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use std::hash::BuildHasher;
+use rustc_hash::{FxHashMap, FxHasher};
+use std::hash::Hasher;
 use std::ops::{Index, IndexMut};
 
 /// An offset in a section.
@@ -60,6 +60,30 @@ impl Symbol {
     }
 }
 
+/// A name of up to 16 bytes, as its two ends and its length.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Key(u64, u64, usize);
+
+const RECENT: usize = 256;
+
+impl Key {
+    #[inline(always)]
+    fn of(name: &[u8]) -> Option<Self> {
+        let (first, last) = match name.len() {
+            1..4 => (u64::from(name[0]) << 8 | u64::from(name[name.len() / 2]), name[name.len() - 1].into()),
+            4..8 => (u32::from_le_bytes(*name.first_chunk()?).into(), u32::from_le_bytes(*name.last_chunk()?).into()),
+            8..=16 => (u64::from_le_bytes(*name.first_chunk()?), u64::from_le_bytes(*name.last_chunk()?)),
+            _ => return None,
+        };
+        Some(Self(first, last, name.len()))
+    }
+
+    #[inline(always)]
+    fn place(self) -> usize {
+        ((self.0 ^ self.1.rotate_left(29)).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT.ilog2())) as usize
+    }
+}
+
 pub struct Symbols {
     pub target: Target,
     /// Where the statement that is being read lies.
@@ -68,6 +92,8 @@ pub struct Symbols {
     text: Vec<u8>,
     /// The symbols that have names, each with its hash.
     table: HashTable<(u32, SymbolId)>,
+    /// The short names that were looked up lately. Macros use the same few again and again.
+    recent: [(Key, SymbolId); RECENT],
     /// For each number, its last label and the one that comes next.
     numbered: FxHashMap<u64, [Option<SymbolId>; 2]>,
     pub nodes: Vec<Node>,
@@ -92,8 +118,11 @@ impl IndexMut<SymbolId> for Symbols {
     }
 }
 
+#[inline(always)]
 fn short_hash(name: &[u8]) -> u32 {
-    FxBuildHasher.hash_one(name) as u32
+    let mut hasher = FxHasher::default();
+    hasher.write(name);
+    hasher.finish() as u32
 }
 
 /// The table takes its tags from the top bits.
@@ -109,6 +138,7 @@ impl Symbols {
             list: Vec::new(),
             text: Vec::new(),
             table: HashTable::new(),
+            recent: [(Key::default(), SymbolId(0)); RECENT],
             numbered: FxHashMap::default(),
             nodes: Vec::new(),
             arguments: Vec::new(),
@@ -117,6 +147,7 @@ impl Symbols {
         }
     }
 
+    #[inline(always)]
     pub fn name(&self, id: SymbolId) -> &[u8] {
         let (start, end) = self[id].name;
         &self.text[start as usize..end as usize]
@@ -142,17 +173,34 @@ impl Symbols {
         SymbolId(self.list.len() as u32 - 1)
     }
 
-    #[inline]
+    #[inline(always)]
     fn find_hashed(&self, name: &[u8], hash: u32) -> Option<SymbolId> {
-        self.table.find(widen(hash), |&(own, id)| own == hash && self.name(id) == name).map(|&(_, id)| id)
+        for &(own, id) in self.table.iter_hash(widen(hash)) {
+            if own == hash && same(self.name(id), name) {
+                return Some(id);
+            }
+        }
+        None
     }
 
     pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
         self.find_hashed(name, short_hash(name))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn intern(&mut self, name: &[u8]) -> SymbolId {
+        let Some(key) = Key::of(name) else { return self.look_up(name) };
+        match self.recent[key.place()] {
+            (own, id) if own == key => id,
+            _ => {
+                let id = self.look_up(name);
+                self.recent[key.place()] = (key, id);
+                id
+            }
+        }
+    }
+
+    fn look_up(&mut self, name: &[u8]) -> SymbolId {
         let hash = short_hash(name);
         self.find_hashed(name, hash).unwrap_or_else(|| {
             let id = self.add(name, State::Undefined);
@@ -168,11 +216,14 @@ impl Symbols {
     }
 
     /// The symbol that takes a new value for `id`. Expressions that name the old one keep its value.
+    #[inline]
     pub fn renew(&mut self, id: SymbolId) -> SymbolId {
-        if !self[id].is_in_node {
-            return id;
-        }
+        if self[id].is_in_node { self.replace(id) } else { id }
+    }
+
+    fn replace(&mut self, id: SymbolId) -> SymbolId {
         let (new, hash) = (SymbolId(self.list.len() as u32), short_hash(self.name(id)));
+        Key::of(self.name(id)).into_iter().for_each(|key| self.recent[key.place()] = (key, new));
         self.list.push(Symbol { is_in_node: false, ..self[id] });
         (self[id].is_private, self[id].binding) = (true, None);
         self.table.find_mut(widen(hash), |&(_, own)| own == id).into_iter().for_each(|entry| entry.1 = new);
@@ -204,7 +255,7 @@ impl Symbols {
         let mut pending = smallvec::SmallVec::<[Value; 8]>::from_elem(Value::Later(expression), 1);
         while let Some(value) = pending.pop() {
             let Value::Later(expression) = value else { continue };
-            match self.nodes[expression.0 as usize] {
+            match self.nodes[expression.0] {
                 Node::Symbol(_, Specifier::AbsoluteLow | Specifier::AbsoluteHigh | Specifier::Absolute64) => {}
                 Node::Symbol(..) => return true,
                 Node::Binary(Binary::Subtract, ..) | Node::Call(..) => {}
@@ -236,7 +287,7 @@ impl Scope for Symbols {
 
     fn node(&mut self, node: Node) -> Value {
         self.nodes.push(node);
-        Value::Later(ExprId(self.nodes.len() as u32 - 1))
+        Value::Later(ExprId(self.nodes.len() - 1))
     }
 
     fn call(&mut self, function: Function, arguments: &[Value]) -> Value {

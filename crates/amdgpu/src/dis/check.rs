@@ -3,6 +3,7 @@
 use super::Piece;
 use super::code::Coder;
 use super::survey::Survey;
+use crate::isa::{Dialect, Encoder};
 use crate::metadata::Metadata;
 use crate::object::consts::NOTE;
 use crate::object::descriptor::{PREFIX, Settings};
@@ -45,7 +46,7 @@ pub fn check(object: &Object, wave_size: Option<u32>) -> Report {
     }
     let survey = Survey::new(object, wave_size);
     let pieces = survey.pieces();
-    let batches = pieces.chunks(if survey.is_small() { pieces.len() } else { 1 });
+    let batches = pieces.chunks(if survey.is_small { pieces.len() } else { 1 });
     let examine = |coder: &mut Coder, batch: &[Piece]| {
         batch.iter().flat_map(|piece| survey.strange_words(piece, coder)).collect::<Vec<_>>()
     };
@@ -54,7 +55,7 @@ pub fn check(object: &Object, wave_size: Option<u32>) -> Report {
 }
 
 impl Survey<'_> {
-    /// One warning for each function with words that no instruction spells.
+    /// One warning for each function with words that are no valid instruction.
     fn strange_words(&self, piece: &Piece, coder: &mut Coder) -> Vec<Diagnostic> {
         let Piece::Stretch(section, bytes, symbols) = piece else { return Vec::new() };
         self.print_stretch(*section, bytes.clone(), symbols.clone(), coder);
@@ -62,21 +63,26 @@ impl Survey<'_> {
         coder.finish(self, *section, &mut Vec::new());
         let home = &self.object.sections[*section as usize];
         let function = |offset| self.symbols_up_to(*section, offset).first().map(|entry| (entry.symbol, entry.offset));
-        // Linkers fill the gaps between functions with zeros.
-        let words: Vec<_> =
-            words.into_iter().filter(|&(offset, _)| home.data[offset as usize..][..4] != [0; 4]).collect();
-        let warnings = words.chunk_by(|a, b| function(a.0) == function(b.0)).map(|words| {
-            let (offset, reading) = &words[0];
+        let mut encoders = self.targets.each_ref().map(|target| Encoder::new(target, Dialect::Exact));
+        let problems = words.into_iter().filter_map(|(offset, wave, reading)| match reading {
+            // Gaps in code are often filled with zeros.
+            _ if home.data[offset as usize..][..4] == [0; 4] => None,
+            // Bits that the hardware ignores do no harm.
+            Some(text) => {
+                let broken = encoders[wave].assemble(text.as_bytes(), &mut Vec::new()).err()?;
+                Some((offset, format!("`{text}` is not valid: {}", broken.message)))
+            }
+            None => Some((offset, format!("this word is no instruction of {}", self.object.target.name()))),
+        });
+        let problems: Vec<_> = problems.collect();
+        let warnings = problems.chunk_by(|a, b| function(a.0) == function(b.0)).map(|problems| {
+            let (offset, message) = &problems[0];
             let (name, start) =
                 function(*offset).map_or((&*home.name, 0), |(symbol, start)| (self.name(symbol), start));
-            let message = match reading {
-                Some(reading) => format!("this is nearest to `{reading}`, but breaks a rule or has stray bits"),
-                None => format!("this word is no instruction of {}", self.object.target.name()),
-            };
             let warning = Diagnostic::warning("strange-word", message)
                 .in_binary(None, format!("`{}`+{:#x}", lossy(name), offset - start));
-            if words.len() > 1 {
-                warning.with_help(format!("{} more such words follow there", words.len() - 1))
+            if problems.len() > 1 {
+                warning.with_help(format!("{} more such words follow there", problems.len() - 1))
             } else {
                 warning
             }

@@ -3,6 +3,7 @@
 use super::data::{print_numbers, print_plain};
 use super::declarations::print_wave_size;
 use super::references::{Goal, Reference};
+use super::spellings::Spellings;
 use super::survey::Survey;
 use crate::isa::{Dialect, Encoder, Hole, Instruction, Printer, Style, is_register};
 use crate::object::consts::LOCAL;
@@ -34,10 +35,11 @@ pub struct Coder {
     /// The offset of each instruction, and where its text starts.
     lines: Vec<(u64, usize)>,
     branches: Vec<Branch>,
-    /// The offset of each word that is printed as a number, and the nearest reading.
-    pub unspelled: Vec<(u64, Option<String>)>,
+    /// The offset of each instruction that is printed as numbers, its wave, and its nearest reading.
+    pub unspelled: Vec<(u64, usize, Option<String>)>,
     instruction: Instruction,
     encoders: [Option<Encoder>; 2],
+    spellings: [Spellings; 2],
     again: Vec<u8>,
     operand: Vec<u8>,
 }
@@ -53,7 +55,13 @@ impl Coder {
         let (mut at, mut sum) = (range.start, None);
         while at < range.end {
             let rest = &data[at as usize..range.end as usize];
-            self.lines.push((at, self.text.len()));
+            let line = self.text.len();
+            self.lines.push((at, line));
+            let is_plain = sum.is_none() && references.first().is_none_or(|next| next.offset >= at + 12);
+            if is_plain && let Some(size) = self.spellings[wave].recall(rest, &mut self.text) {
+                at += size as u64;
+                continue;
+            }
             let decoded = rest.len() >= 4 && decoder.decode(rest, &mut self.instruction);
             let bytes = &rest[..if decoded { self.instruction.size() } else { rest.len().min(4) }];
             let end = at + bytes.len() as u64;
@@ -65,7 +73,11 @@ impl Coder {
                     sum = self.follow_sum(survey, section, at, sum);
                 }
                 if decoded && self.print_instruction(survey, wave, false, bytes) {
-                    self.note_branch(survey, wave, own.is_empty(), end);
+                    if let Some(distance) = self.instruction.branch_distance() {
+                        self.note_branch(survey, wave, own.is_empty().then_some(distance), end);
+                    } else if is_plain && sum.is_none() && !survey.is_small && self.instruction.stands_alone() {
+                        self.spellings[wave].keep(rest, bytes.len(), &self.text[line..]);
+                    }
                 } else {
                     self.print_words(survey, wave, decoded, at, bytes);
                 }
@@ -138,13 +150,13 @@ impl Coder {
             );
             String::from_utf8_lossy(&self.text[start..]).into_owned()
         });
-        self.unspelled.push((at, reading));
+        self.unspelled.push((at, wave, reading));
         self.text.push(b'\n');
     }
 
     #[inline]
-    fn note_branch(&mut self, survey: &Survey, wave: usize, is_final: bool, end: u64) {
-        let Some(distance) = self.instruction.branch_distance().filter(|_| is_final) else { return };
+    fn note_branch(&mut self, survey: &Survey, wave: usize, distance: Option<i64>, end: u64) {
+        let Some(distance) = distance else { return };
         // There, a label at this distance would be given an `s_nop`.
         if distance != 4 * 0x3f || !survey.targets[wave].has(Has::OFFSET_3F_BUG) {
             let start = memchr::memrchr(b' ', &self.text).map_or(0, |space| space + 1);

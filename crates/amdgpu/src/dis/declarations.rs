@@ -89,8 +89,10 @@ impl Survey<'_> {
         if section.align > 1 {
             out.put(&format!("\t.p2align {}\n", section.align.ilog2()));
         }
-        self.print_section_label(index, out);
-        out.put(":\n");
+        if self.repeated_sections.contains(&index) {
+            self.print_section_label(index, out);
+            out.put(":\n");
+        }
     }
 
     fn print_line(&self, directive: &str, symbol: u32, rest: &str, number: Option<i64>, out: &mut Vec<u8>) {

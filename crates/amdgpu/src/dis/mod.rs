@@ -7,6 +7,7 @@ mod data;
 mod declarations;
 mod notes;
 mod references;
+mod spellings;
 mod survey;
 
 pub use bytes::list_bytes;
@@ -43,7 +44,7 @@ pub fn disassemble(object: &Object, wave_size: Option<u32>, out: &mut (dyn Write
     let survey = Survey::new(object, wave_size);
     let pieces = survey.pieces();
     let render = |coder: &mut Coder, index: usize, out: &mut Vec<u8>| survey.print(&pieces[index], coder, out);
-    if survey.is_small() {
+    if survey.is_small {
         let (mut coder, mut text) = (Coder::default(), Vec::new());
         (0..pieces.len()).for_each(|index| render(&mut coder, index, &mut text));
         return out.write_all(&text);
@@ -52,10 +53,6 @@ pub fn disassemble(object: &Object, wave_size: Option<u32>, out: &mut (dyn Write
 }
 
 impl Survey<'_> {
-    fn is_small(&self) -> bool {
-        self.object.sections.iter().map(|section| section.data.len() as u64).sum::<u64>() < 2 * PIECE_BYTES
-    }
-
     fn pieces(&self) -> Vec<Piece> {
         let (object, mut pieces) = (self.object, vec![Piece::Heading]);
         let mut first = 0;

@@ -86,7 +86,11 @@ impl Survey<'_> {
         &all[all.partition_point(|it| it.offset < range.start)..all.partition_point(|it| it.offset < range.end)]
     }
 
+    /// A name stands for the start of the first section that has it. The others get a label.
     pub(super) fn print_section_label(&self, section: u32, out: &mut Vec<u8>) {
+        if !self.repeated_sections.contains(&section) {
+            return super::print_name(&self.object.sections[section as usize].name, out);
+        }
         out.put(".Lsection");
         out.put_int(section);
     }

@@ -7,8 +7,10 @@ use crate::object::consts::{DEFAULT, FILE, FUNCTION, LOCAL, PROTECTED, SECTION};
 use crate::object::descriptor::{self, ENTRY_OFFSET, FIELDS, PREFIX, Settings};
 use crate::object::{Home, Object, Section, relocation};
 use crate::target::{System, Target};
+use hashbrown::HashTable;
 use irloom_base::Emit;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -20,8 +22,37 @@ pub struct Entry {
     pub symbol: u32,
 }
 
+/// The symbols by their names, each with half of its hash.
+struct Names<'a> {
+    object: &'a Object<'a>,
+    table: HashTable<(u32, u32)>,
+}
+
+impl Names<'_> {
+    fn get(&self, name: &[u8]) -> Option<u32> {
+        let hash = FxBuildHasher.hash_one(name);
+        let is_it = |&(own, index): &(u32, u32)| {
+            own == hash as u32 && self.object.name(&self.object.symbols[index as usize]) == name
+        };
+        self.table.find(hash, is_it).map(|&(_, index)| index)
+    }
+
+    /// Adds a symbol, unless its name is taken.
+    fn insert(&mut self, name: &[u8], index: u32) -> bool {
+        let (hash, object, is_new) = (FxBuildHasher.hash_one(name), self.object, self.get(name).is_none());
+        if is_new {
+            self.table.insert_unique(hash, (hash as u32, index), |&(_, index)| {
+                FxBuildHasher.hash_one(object.name(&object.symbols[index as usize]))
+            });
+        }
+        is_new
+    }
+}
+
 pub struct Survey<'a> {
     pub object: &'a Object<'a>,
+    /// Whether threads and caches would cost more than they save.
+    pub is_small: bool,
     /// The target with the wave size of most of the code, and with the other one.
     pub targets: [Target; 2],
     decoders: [OnceLock<Decoder>; 2],
@@ -30,7 +61,7 @@ pub struct Survey<'a> {
     pub order: Vec<Entry>,
     /// The symbols whose own names source cannot use.
     renamed: FxHashMap<u32, Vec<u8>>,
-    /// The sections that have the name and the group of an earlier one.
+    /// The sections that have the name of an earlier one.
     pub repeated_sections: FxHashSet<u32>,
     /// For each section, what refers to symbols.
     pub references: Vec<Vec<Reference>>,
@@ -52,9 +83,11 @@ impl<'a> Survey<'a> {
             .collect();
         order.sort_unstable();
         let (target, mut seen) = (object.target.clone().with_halves(), FxHashSet::default());
-        let repeated = (0..).zip(&object.sections).filter(|(_, section)| !seen.insert((&section.name, section.group)));
+        let repeated = (0..).zip(&object.sections).filter(|(_, section)| !seen.insert(&section.name));
         let mut survey = Self {
             object,
+            is_small: object.sections.iter().map(|section| section.data.len() as u64).sum::<u64>()
+                < 2 * super::PIECE_BYTES,
             targets: [target.clone(), target],
             decoders: Default::default(),
             exceptions: Vec::new(),
@@ -70,34 +103,29 @@ impl<'a> Survey<'a> {
             (0..object.sections.len() as u32).map(|section| survey.collect_references(section)).collect();
         survey.settle_waves(&by_name, wave_size);
         for (index, name, bytes) in object.descriptors().filter(|_| object.system == System::Hsa) {
-            by_name.get(name).into_iter().for_each(|&kernel| _ = survey.describe(index, kernel, bytes));
+            by_name.get(name).into_iter().for_each(|kernel| _ = survey.describe(index, kernel, bytes));
         }
         survey
     }
 
-    /// Gives a new name to each local symbol that shares its own, and returns the symbol for each name.
-    fn settle_names(&mut self) -> FxHashMap<&'a [u8], u32> {
+    /// Gives a new name to each local symbol that cannot keep its own, and returns the others.
+    fn settle_names(&mut self) -> Names<'a> {
         let object = self.object;
-        let mut by_name =
-            FxHashMap::with_capacity_and_hasher(object.symbols.len() + object.sections.len(), Default::default());
-        by_name.extend(
-            object.sections.iter().map(|section| &*section.name).chain([&b"."[..], b""]).map(|name| (name, u32::MAX)),
-        );
+        let mut names = Names { object, table: HashTable::with_capacity(object.symbols.len()) };
+        let reserved: FxHashSet<_> =
+            object.sections.iter().map(|section| &*section.name).chain([&b"."[..], b""]).collect();
         for local in [false, true] {
-            for (symbol, index) in object
-                .symbols
-                .iter()
-                .zip(0..)
-                .filter(|(it, _)| (it.binding == LOCAL) == local && !matches!(it.kind, SECTION | FILE))
+            let symbols = object.symbols.iter().zip(0..);
+            for (symbol, index) in
+                symbols.filter(|(it, _)| (it.binding == LOCAL) == local && !matches!(it.kind, SECTION | FILE))
             {
                 let name = object.name(symbol);
-                if *by_name.entry(name).or_insert(index) != index || name.starts_with(b".L") && local {
+                if reserved.contains(name) || name.starts_with(b".L") && local || !names.insert(name, index) {
                     self.renamed.insert(index, [name, format!(".{index}").as_bytes()].concat());
                 }
             }
         }
-        by_name.retain(|_, index| *index != u32::MAX);
-        by_name
+        names
     }
 
     pub fn name(&self, symbol: u32) -> &[u8] {
@@ -113,10 +141,10 @@ impl<'a> Survey<'a> {
         &before[before.partition_point(|entry| (entry.section, entry.offset) < (section, last.offset))..]
     }
 
-    fn settle_waves(&mut self, by_name: &FxHashMap<&[u8], u32>, chosen: Option<u32>) {
+    fn settle_waves(&mut self, by_name: &Names, chosen: Option<u32>) {
         let object = self.object;
         let described = object.descriptors().filter_map(|(_, name, bytes)| {
-            Some((*by_name.get(name)?, if Settings::decode(&object.target, bytes).is_wave32() { 32 } else { 64 }))
+            Some((by_name.get(name)?, if Settings::decode(&object.target, bytes).is_wave32() { 32 } else { 64 }))
         });
         let headed = (0..)
             .zip(&object.symbols)
@@ -129,7 +157,7 @@ impl<'a> Survey<'a> {
             .flat_map(Metadata::entries)
             .filter_map(|(_, stage)| {
                 let name = stage.get(".entry_point_symbol").or(stage.get(".entry_point"))?.as_str()?;
-                Some((*by_name.get(name.as_bytes())?, stage.get(".wavefront_size")?.as_integer()? as u32))
+                Some((by_name.get(name.as_bytes())?, stage.get(".wavefront_size")?.as_integer()? as u32))
             });
         let kernels: Vec<_> = described
             .chain(headed)

@@ -40,14 +40,9 @@ impl Decoder {
     /// A decoder for `target`.
     pub fn new(target: &Target) -> Self {
         let features = target.effective_features();
-        let mut verdicts = FxHashMap::default();
         let mut masks = vec![u32::MAX; 1 << (32 - PREFIX_SHIFT)];
         let mut keyed = Vec::new();
-        for opcode in TABLE.opcodes {
-            let exists = *verdicts.entry(opcode.condition).or_insert_with(|| TABLE.holds(opcode.condition, &features));
-            if !exists || opcode.form().is(Traits::NO_DECODE) {
-                continue;
-            }
+        for opcode in TABLE.opcodes_for(target).filter(|opcode| !opcode.form().is(Traits::NO_DECODE)) {
             // A prefix may hold bits of operands: every value of theirs leads here.
             let mask = opcode.form().mask[0];
             let (free, mut bits) = (!mask >> PREFIX_SHIFT, 0);

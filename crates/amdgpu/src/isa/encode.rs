@@ -1,10 +1,12 @@
 //! From the text of an instruction to its opcode and operands.
 
 use super::{Instruction, rules};
-use crate::syntax::{Cursor, Fault, Parsed, Scope, Stop};
+use crate::syntax::{Cursor, Fault, Parsed, Scope, Stop, same};
 use crate::table::{Encoding, Family, FeatureSet, Flags, Kind, Opcode, TABLE, Traits};
 use crate::target::Target;
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 use std::ops::Range;
 
 /// Whose judgement counts where `llvm-mc` silently writes something other than what the source says.
@@ -38,7 +40,7 @@ pub struct Encoder {
     pub(super) features: FeatureSet,
     pub(super) dialect: Dialect,
     /// For each mnemonic as it was written, where its opcodes lie in `candidates`.
-    known: FxHashMap<Box<[u8]>, Range<u32>>,
+    known: HashTable<(Box<[u8]>, Range<u32>)>,
     candidates: Vec<&'static Opcode>,
     /// The instruction that was read last.
     pub(crate) instruction: Instruction,
@@ -91,7 +93,7 @@ impl Encoder {
             target: target.clone(),
             features: target.effective_features(),
             dialect,
-            known: FxHashMap::default(),
+            known: HashTable::new(),
             candidates: Vec::new(),
             instruction: Instruction::default(),
             usage: Usage::default(),
@@ -101,8 +103,8 @@ impl Encoder {
 
     #[inline]
     fn look_up(&mut self, name: &[u8]) -> Range<usize> {
-        let range = match self.known.get(name) {
-            Some(range) => range.clone(),
+        let range = match self.known.find(FxBuildHasher.hash_one(name), |(own, _)| same(own, name)) {
+            Some((_, range)) => range.clone(),
             None => self.learn(name),
         };
         range.start as usize..range.end as usize
@@ -114,7 +116,9 @@ impl Encoder {
         self.candidates.extend(opcodes_named(name, &self.features));
         let range = start..self.candidates.len() as u32;
         if !range.is_empty() {
-            self.known.insert(name.into(), range.clone());
+            self.known.insert_unique(FxBuildHasher.hash_one(name), (name.into(), range.clone()), |(name, _)| {
+                FxBuildHasher.hash_one(&**name)
+            });
         }
         range
     }
@@ -146,9 +150,12 @@ impl Encoder {
         let (mut reader, candidates) = self.reader(text, scope);
         let candidates = &candidates[range];
         let is_dual = candidates.first().is_some_and(|opcode| opcode.form().family == Family::Dual);
-        let second = is_dual.then(|| second_name(reader.text));
+        let second = is_dual.then(|| {
+            let name = second_name(reader.text);
+            candidates.iter().find(|opcode| is_second(opcode, name)).map(|opcode| opcode.extra)
+        });
         let mut broken = None;
-        for &opcode in candidates.iter().filter(|opcode| second.is_none_or(|second| is_second(opcode, second))) {
+        for &opcode in candidates.iter().filter(|opcode| second.is_none_or(|second| second == Some(opcode.extra))) {
             reader.text.at = operands;
             if reader.operands(opcode).is_ok() {
                 match rules::check(&mut reader) {
@@ -201,7 +208,7 @@ pub(super) fn second_name<'a>(text: &Cursor<'a>) -> &'a [u8] {
 }
 
 pub(super) fn is_second(opcode: &Opcode, name: &[u8]) -> bool {
-    opcode.second_name().as_bytes() == name
+    same(opcode.second_name().as_bytes(), name)
 }
 
 impl Reader<'_, '_> {

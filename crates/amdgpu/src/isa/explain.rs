@@ -164,6 +164,8 @@ impl Reader<'_, '_> {
         if any(|slot| matches!(slot.kind, Kind::LaneMask | Kind::Vcc)) && self.target.generation >= 10 {
             let (size, other) = (self.target.wave_size(), 96 - self.target.wave_size());
             format!("this is a lane mask of a wave of {size}; the feature `+wavefrontsize{other}` changes that")
+        } else if found == "off" {
+            "with `off` here, the whole address is in the VGPRs, which then have to be a pair".into()
         } else if found.ends_with(".l") || found.ends_with(".h") {
             "halves are for 16-bit operands, from gfx11 on, with the feature `+real-true16`".into()
         } else if split_suffix(name).1 == Some(Encoding::E32) {

@@ -20,7 +20,7 @@ pub(crate) use register::is_register;
 pub(crate) use symbolic::version::VERSION_SYMBOLS;
 
 use crate::syntax::ExprId;
-use crate::table::{Flags, Form, Kind, MAX_SLOTS, NO_BIT, Opcode, Role, Slot, TABLE, Words};
+use crate::table::{Family, Flags, Form, Kind, MAX_SLOTS, NO_BIT, Opcode, Role, Slot, TABLE, Traits, Words};
 
 /// The code of a source that stands for the 32-bit literal, and for the 64-bit one.
 const LITERAL_32: u16 = 255;
@@ -215,6 +215,11 @@ impl Instruction {
         self.find(role).map_or(0, |operand| operand.value)
     }
 
+    /// Whether `list` is the `op_sel` of a multiply-accumulate, whose third element repeats the destination's.
+    fn accumulates_halves(&self, list: &Slot) -> bool {
+        list.field.held() == 0b1011 && self.form.family == Family::Vector && self.find(Role::Src2).is_none()
+    }
+
     fn of_kind(&self, kind: Kind) -> Option<&Operand> {
         self.operands().iter().find(|operand| operand.slot.kind == kind)
     }
@@ -228,14 +233,12 @@ impl Instruction {
     /// Appends the encoding. A [`Hole`] is zero.
     #[inline]
     pub fn emit(&self, out: &mut Vec<u8>) {
-        let mut words = [0; 7];
-        words[..5].copy_from_slice(&self.words);
-        let end = usize::from(self.form.words).min(5);
-        (words[end], words[end + 1]) = (self.literal as u32, (self.literal >> 32) as u32);
         // A copy of fixed length is quicker than one of the right length.
-        let length = out.len() + self.size();
-        out.extend_from_slice(bytemuck::bytes_of(&words));
-        out.truncate(length);
+        let (words, whole) = (out.len() + 4 * usize::from(self.form.words), out.len() + self.size());
+        out.extend_from_slice(bytemuck::bytes_of(&self.words));
+        out.truncate(words);
+        out.extend_from_slice(&self.literal.to_le_bytes());
+        out.truncate(whole);
     }
 
     /// The literal, if there is one.
@@ -258,7 +261,13 @@ impl Instruction {
 
     /// How far a branch goes from its own end, in bytes.
     pub fn branch_distance(&self) -> Option<i64> {
-        self.of_kind(Kind::Branch).map(|operand| 4 * i64::from(operand.value as i16))
+        let last = self.operands().last().filter(|operand| operand.slot.kind == Kind::Branch);
+        last.map(|operand| 4 * i64::from(operand.value as i16))
+    }
+
+    /// Whether its words mean the same whatever follows. Loading a matrix's scales can start a longer instruction.
+    pub(crate) fn stands_alone(&self) -> bool {
+        !self.form.is(Traits::WIDE) || self.find(Role::Dst).is_some()
     }
 
     /// The mnemonic, without a suffix.

@@ -4,7 +4,7 @@ use super::constant::fits;
 use super::encode::{Dialect, Reader};
 use super::symbolic::{self, choices};
 use super::{Operand, What};
-use crate::syntax::{Parsed, Value};
+use crate::syntax::{Parsed, Value, same};
 use crate::table::{Family, Flags, Kind, Role, Slot, Traits};
 use crate::target::{Has, Target};
 
@@ -115,7 +115,7 @@ impl Reader<'_, '_> {
         let start = self.text.at;
         if self.text.at_end() || slot.is(Flags::OPTIONAL) && self.sees_cache_policy() {
             return Ok(None);
-        } else if self.register().map_or(true, |found| found.is_some()) && slot.kind != Kind::ExportTarget {
+        } else if matches!(slot.kind, Kind::Number | Kind::ScalarOffset) && !matches!(self.register(), Ok(None)) {
             return self.mismatch(slot, start);
         }
         self.text.at = start;
@@ -195,8 +195,8 @@ impl Reader<'_, '_> {
     /// `name` or `noname`.
     pub fn switch(&mut self, name: &str) -> Option<bool> {
         let word = self.text.peek_word();
-        let on = word == name.as_bytes();
-        (on || word.strip_prefix(b"no") == Some(name.as_bytes())).then(|| {
+        let on = same(word, name.as_bytes());
+        (on || word.strip_prefix(b"no").is_some_and(|rest| same(rest, name.as_bytes()))).then(|| {
             self.text.advance_to(self.text.at + word.len());
             on
         })

@@ -126,7 +126,9 @@ impl Reader<'_, '_> {
                 (marks, closers[1]) = (marks | Marks::ABS, b'|');
             }
         }
-        let source = match self.register()? {
+        // The caller has looked for a register at the start.
+        let register = if self.text.at == start { None } else { self.register()? };
+        let source = match register {
             Some(register) if what == What::Literal => Source::Register(register),
             None if slot.is(Flags::INLINE | Flags::LITERAL) && !self.text.at_end() => {
                 self.number(closers[1] == b'|')?
@@ -176,6 +178,10 @@ impl Reader<'_, '_> {
 
     fn number(&mut self, between_bars: bool) -> Parsed<Source> {
         let start = self.text.at;
+        if let Some(value) = self.text.short_integer().filter(|_| matches!(self.text.peek(), b',' | b'\n')) {
+            return Ok(Source::Integer(value));
+        }
+        self.text.at = start;
         let negative = self.text.eat(b'-');
         if let Some(value) = self.text.float() {
             return Ok(Source::Float(if negative { -value } else { value }));
@@ -218,14 +224,21 @@ impl Reader<'_, '_> {
             let message = format!("this constant does not fit an operand of {} bits", ty.bits());
             return self.text.fail(start, "out-of-range", message);
         };
+        if self.target.generation < 8 && ty.bits() == 16 && self.instruction.form.is(Traits::WIDE) {
+            return self.text.fail(start, "literal", "before gfx8, the 64-bit encoding takes no constant of 16 bits");
+        }
         let mut operand = Operand { marks, ..Operand::new(slot, what, bits, start) };
         if let Some(code) = ty.inline_code(self.target, bits).filter(|_| slot.is(Flags::INLINE))
             && (what == What::Literal || !slot.is(Flags::LITERAL))
+            && (self.dialect == Dialect::Exact
+                || !matches!((ty, code), (Type::I16 | Type::Bf16, 248))
+                || slot.is(Flags::LITERAL))
         {
             self.instruction.push_coded(Operand { code, what: What::Inline, ..operand });
             return Ok(());
         }
-        if !slot.is(Flags::LITERAL) || ty == Type::I64 && is_float {
+        let is_marked_half = ty == Type::F64 && !is_float && !marks.is_empty() && self.dialect == Dialect::Llvm;
+        if !slot.is(Flags::LITERAL) || ty == Type::I64 && is_float || is_marked_half {
             return self.mismatch(slot, start);
         }
         if ty.bits() != 64 {

@@ -7,7 +7,7 @@ use super::symbolic::{
     self, cache_policy, counters, dpp, format, graphics, hardware_register, image, message, swizzle,
 };
 use super::{Instruction, Marks, Operand, What, register};
-use crate::table::{Family, Flags, Kind, Role, Traits, Type};
+use crate::table::{Family, Flags, Kind, Role, Traits, Type, Words};
 use crate::target::{Has, Target};
 use irloom_base::Emit;
 
@@ -65,6 +65,11 @@ impl Printer<'_> {
             _ if !slot.is(Flags::OPTIONAL) || slot.is(Flags::ALWAYS) => true,
             Kind::OldFormat => false,
             Kind::Format => operand.value != 1,
+            Kind::BitList
+                if self.style == Style::Exact && slot.role == Role::OpSel && is_said_by_halves(it, operand) =>
+            {
+                false
+            }
             Kind::BitList => (self.bit_list(it, operand) ^ i64::from(slot.default)) & ((1 << slot.size) - 1) != 0,
             _ => operand.value != 0,
         }
@@ -125,7 +130,7 @@ impl Printer<'_> {
         let (slot, value) = (operand.slot, operand.value);
         match Type::B32.inline_code(self.target, value) {
             _ if slot.kind == Kind::Version && self.style != Style::Assembled => symbolic::version::print(value, out),
-            _ if slot.is(Flags::HEX) => print_hex((value as u16).into(), out),
+            _ if slot.is(Flags::HEX) || slot.kind == Kind::Version => print_hex((value as u16).into(), out),
             _ if slot.is(Flags::OPTIONAL) => out.put_int(value),
             Some(code) if value.abs() <= 64 || self.style != Style::Exact => print_inline(Type::B32, code, out),
             _ => print_hex((value as u32).into(), out),
@@ -198,9 +203,18 @@ impl Printer<'_> {
         let bits = i64::from(field.extract(&it.words)) | operand.value & !i64::from(field.held());
         match self.style {
             Style::Assembled if it.form.family == Family::Interpolation => operand.value,
-            // The third source of a multiply-accumulate is its destination.
-            Style::Assembled if field.held() == 0b1011 && it.find(Role::Src2).is_none() => bits | bits >> 1 & 4,
+            Style::Assembled | Style::Exact if it.accumulates_halves(operand.slot) => bits | bits >> 1 & 4,
             _ => bits,
         }
     }
+}
+
+/// Whether `.h` after registers stands for every bit of `op_sel` that is set.
+fn is_said_by_halves(it: &Instruction, list: &Operand) -> bool {
+    let mut halves = Words::default();
+    it.operands()
+        .iter()
+        .filter(|half| half.marks.contains(Marks::HIGH))
+        .for_each(|half| super::set_bit(&mut halves, half.slot.high));
+    list.slot.field.extract(&it.words) == list.slot.field.extract(&halves)
 }

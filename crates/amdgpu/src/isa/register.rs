@@ -1,7 +1,7 @@
 //! Registers: their names, their codes and which targets have them.
 
 use super::encode::Reader;
-use crate::syntax::{Parsed, is_word_byte, lossy};
+use crate::syntax::{Parsed, is_word_byte, lossy, same};
 use crate::table::Banks;
 use crate::target::{Has, Target};
 use irloom_base::Emit;
@@ -57,10 +57,10 @@ const SPECIALS: &[Special] = &[
     special("tma", 2, Banks::SCALAR, |target| (target.generation < 9).then_some(110)),
     special("src_flat_scratch_base_lo", 0, Banks::SCALAR, |target| target.has(Has::GFX1250).then_some(230)),
     special("src_flat_scratch_base_hi", 1, Banks::SCALAR, |target| target.has(Has::GFX1250).then_some(231)),
-    special("src_shared_base", 0, Banks::STATUS, |target| (target.generation >= 9).then_some(235)),
-    special("src_shared_limit", 0, Banks::STATUS, |target| (target.generation >= 9).then_some(236)),
-    special("src_private_base", 0, Banks::STATUS, |target| (target.generation >= 9).then_some(237)),
-    special("src_private_limit", 0, Banks::STATUS, |target| (target.generation >= 9).then_some(238)),
+    special("src_shared_base", 0, Banks::APERTURE, |target| (target.generation >= 9).then_some(235)),
+    special("src_shared_limit", 0, Banks::APERTURE, |target| (target.generation >= 9).then_some(236)),
+    special("src_private_base", 0, Banks::APERTURE, |target| (target.generation >= 9).then_some(237)),
+    special("src_private_limit", 0, Banks::APERTURE, |target| (target.generation >= 9).then_some(238)),
     special("src_pops_exiting_wave_id", 0, Banks::STATUS, |target| matches!(target.generation, 9 | 10).then_some(239)),
     special("src_vccz", 0, Banks::STATUS, |target| (target.generation < 11).then_some(251)),
     special("src_execz", 0, Banks::STATUS, |target| (target.generation < 11).then_some(252)),
@@ -86,7 +86,7 @@ fn scalar_count(target: &Target) -> u16 {
 }
 
 /// The codes of `ttmp0` and the others.
-fn trap_codes(target: &Target) -> std::ops::Range<u16> {
+pub fn trap_codes(target: &Target) -> std::ops::Range<u16> {
     if target.generation >= 9 { 108..124 } else { 112..124 }
 }
 
@@ -102,14 +102,22 @@ impl Special {
         Register { code: code + half.unwrap_or(0), size: half.map_or(self.size, |_| 1), half: Half::Whole, bank }
     }
 
-    fn is_called(&self, word: &[u8]) -> Option<Option<u16>> {
-        let short = || self.name.strip_prefix("src_").filter(|_| self.bank != Banks::SCALAR);
-        match word.strip_prefix(self.name.as_bytes()).or_else(|| word.strip_prefix(short()?.as_bytes()))? {
-            b"" => Some(None),
-            b"_lo" if self.size == 2 => Some(Some(0)),
-            b"_hi" if self.size == 2 => Some(Some(1)),
-            _ => None,
-        }
+    /// The special register that a word names, and its half. The values of status may leave out `src_`.
+    #[inline]
+    fn named(word: &[u8]) -> Option<(&'static Self, Option<u16>)> {
+        let (stem, half) = match word {
+            [stem @ .., b'_', b'l', b'o'] => (stem, Some(0)),
+            [stem @ .., b'_', b'h', b'i'] => (stem, Some(1)),
+            _ => (word, None),
+        };
+        SPECIALS.iter().find_map(|special| {
+            let (name, is_pair) = (special.name.as_bytes(), special.size == 2);
+            let is_short = || {
+                special.bank.intersects(Banks::STATUS | Banks::APERTURE | Banks::LDS)
+                    && same(&name["src_".len()..], word)
+            };
+            (same(name, if is_pair { stem } else { word }) || is_short()).then_some((special, half.filter(|_| is_pair)))
+        })
     }
 
     /// The special register that `code` stands for in an operand of `size` words.
@@ -137,8 +145,7 @@ pub fn decode_scalar(target: &Target, code: u16, size: u8) -> Option<Register> {
 /// Whether a word is the name of a register on some target.
 pub fn is_register(word: &[u8]) -> bool {
     let index = ["acc", "ttmp", "v", "s", "a"].iter().find_map(|prefix| word.strip_prefix(prefix.as_bytes()));
-    index.is_some_and(|index| index.first().is_some_and(u8::is_ascii_digit))
-        || SPECIALS.iter().any(|it| it.is_called(word).is_some())
+    index.is_some_and(|index| index.first().is_some_and(u8::is_ascii_digit)) || Special::named(word).is_some()
 }
 
 pub fn print(target: &Target, code: u16, size: u8, out: &mut Vec<u8>) {
@@ -186,7 +193,7 @@ impl Reader<'_, '_> {
             b'a' => (File::Accumulator, start + 1),
             b't' if text.text[start..].starts_with(b"ttmp") => (File::Trap, start + 4),
             b'[' => return self.register_list().map(Some),
-            b'b'..=b'z' => return self.special_register(),
+            b'e' | b'f' | b'l' | b'm' | b'n' | b'p' | b't' | b'x' => return self.special_register(),
             _ => return Ok(None),
         };
         let (mut index, mut end) = (0u32, after);
@@ -237,7 +244,8 @@ impl Reader<'_, '_> {
             File::Scalar => (Banks::SCALAR, 0, scalar_count(self.target)),
             File::Trap => (Banks::SCALAR, trap_codes(self.target).start, trap_codes(self.target).len() as u16),
         };
-        if size != 1 || !(0..count.into()).contains(&first) {
+        let is_usual = size == 1 || (2..=4).contains(&size) && (base >= VECTOR || base == 0 && first % 4 == 0);
+        if !is_usual || !(0..=i64::from(count) - size).contains(&first) {
             self.check_range(start, file, first, size, count.into())?;
         }
         let used = &mut self.usage.counts[file as usize];
@@ -246,7 +254,7 @@ impl Reader<'_, '_> {
     }
 
     fn check_range(&mut self, start: usize, file: File, first: i64, size: i64, count: i64) -> Parsed {
-        if !matches!(size, 1..=12 | 16 | 32) {
+        if !matches!(size, 1..=12 | 16 | 32) || (file, size) == (File::Trap, 3) {
             let help = "a range goes upward, and holds 1 to 12, 16 or 32 registers";
             return self.text.refuse(start, "register-range", "no operand is a range of this size", help);
         }
@@ -270,8 +278,7 @@ impl Reader<'_, '_> {
 
     fn special_register(&mut self) -> Parsed<Option<Register>> {
         let (start, word) = (self.text.at, self.text.peek_word());
-        let Some((special, half)) = SPECIALS.iter().find_map(|special| Some((special, special.is_called(word)?)))
-        else {
+        let Some((special, half)) = Special::named(word) else {
             return Ok(None);
         };
         self.text.advance_to(start + word.len());

@@ -102,7 +102,7 @@ impl Rules<'_> {
                 }
             };
             [first.what, other.what].contains(&What::Symbolic)
-                || first.code != other.code
+                || first.code != other.code && (first.value != other.value || first.code != super::LITERAL_64)
                 || (word(first) ^ word(other)) << (64 - if first.code == super::LITERAL_64 { 64 } else { bits.min(32) })
                     != 0
         };
@@ -142,7 +142,9 @@ impl Rules<'_> {
 
     fn constant_bus(&self) -> Checked {
         let (form, target) = (self.it.form, self.target);
-        let limit = if target.generation >= 10 && !form.is(Traits::NARROW_BUS) { 2 } else { 1 };
+        let is_narrow =
+            form.is(Traits::NARROW_BUS) && (!target.has(Has::GFX1250) || self.it.mnemonic() == "v_lshlrev_b64");
+        let limit = if target.generation >= 10 && !is_narrow { 2 } else { 1 };
         let mut read = [(0, 0); 8];
         let implied = match form {
             _ if form.is(Traits::READS_VCC) => Some((register::VCC, 2)),
@@ -207,7 +209,8 @@ impl Rules<'_> {
         let lists = self.it.operands().iter().filter(|operand| operand.slot.kind == Kind::BitList);
         for list in lists.filter(|list| list.what != What::Absent) {
             let (name, slot) = (list.slot.name.get(), list.slot);
-            let unheld = list.value & !i64::from(slot.field.held());
+            let unheld =
+                list.value & !i64::from(slot.field.held()) & !(i64::from(self.it.accumulates_halves(slot)) << 2);
             let refused = match slot.role {
                 Role::Negate if form.is(Traits::DOT | Traits::WMMA) => list.value & 7 & !i64::from(slot.limit),
                 Role::OpSel if form.is(Traits::DOT) && !form.is(Traits::PACKED) && self.target.generation >= 11 => {
@@ -253,7 +256,11 @@ impl Rules<'_> {
             return Ok(());
         }
         for (role, element) in [Role::Src0, Role::Src1, Role::Src2].into_iter().zip(0..) {
-            if let Some(source) = self.it.find(role).filter(|source| source.is_scalar_register())
+            if let Some(source) = self
+                .it
+                .find(role)
+                .filter(|source| source.is_scalar_register() && source.code != register::null(self.target))
+                && (!register::trap_codes(self.target).contains(&source.code) || self.dialect == Dialect::Exact)
                 && (self.it.value(Role::OpSel) | self.it.value(Role::OpSelHi)) >> element & 1 == 1
             {
                 let help = "clear its elements of `op_sel` and `op_sel_hi`, or copy the pair to VGPRs";
@@ -281,13 +288,22 @@ impl Rules<'_> {
     }
 
     fn dpp(&self) -> Checked {
+        if let Some(source) = self.it.find(Role::Src0)
+            && self.it.form.is(Traits::DOUBLE_UNIT)
+            && !self.target.has(Has::DOUBLE_DPP)
+            && (source.slot.size == 2 || self.dialect == Dialect::Exact)
+        {
+            let rule = format!("on {} the double-precision unit has no DPP", self.target.name());
+            return broken(source, "dpp", rule, "move the source with `v_mov_b32` first");
+        }
         if let Some(control) = self.it.of_kind(Kind::DppControl)
             && self.it.form.is(Traits::DOUBLE_UNIT)
+            && self.target.has(Has::DOUBLE_DPP)
             && control.value & !15 != dpp::ROW_SHARE
         {
             let name = if self.target.generation >= 10 { "row_share" } else { "row_newbcast" };
-            let help = "move the two halves with `v_mov_b32` first";
-            return broken(control, "dpp", format!("an operation on 64 bits has `{name}` as its only control"), help);
+            let help = "move the source with `v_mov_b32` first";
+            return broken(control, "dpp", format!("the double-precision unit has `{name}` as its only control"), help);
         }
         match self.it.find(Role::Src1) {
             Some(source) if source.vector().is_none() && !self.target.has(Has::SCALAR_DPP_SOURCE) => broken(
@@ -335,6 +351,7 @@ impl Rules<'_> {
             (Some(result), _, Some(sum))
                 if sum.what == What::Register
                     && result.slot.size > 4
+                    && (self.dialect == Dialect::Exact || !it.form.is(Traits::SIZED_BY_FORMAT))
                     && (1..result.slot.size.into()).contains(&result.code.abs_diff(sum.code)) =>
             {
                 let help = "use the very same registers, or none of them";
@@ -447,8 +464,7 @@ impl Rules<'_> {
         }
         if it.form.is(Traits::ATOMIC) && !matches!(dmask.value & 15, 1 | 3 | 15) {
             return broken(dmask, "image-data", "an atomic operation takes a `dmask` of 0x1, 0x3 or 0xf", "");
-        } else if image.contains(Image::GATHER) && !image.contains(Image::MSAA) && (dmask.value & 15).count_ones() != 1
-        {
+        } else if image.contains(Image::GATHER) && (dmask.value & 15).count_ones() != 1 {
             return broken(dmask, "image-data", "a gather reads one channel, so `dmask` must have one bit", "");
         }
         match it.of_kind(Kind::Dimension) {

@@ -3,6 +3,7 @@
 use crate::table::Slot;
 use irloom_base::Span;
 use std::borrow::Cow;
+use wide::u8x16;
 
 /// Reading failed, and the cursor's [`Fault`] says why.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +38,35 @@ pub fn is_word_byte(byte: u8) -> bool {
     WORD_BYTES[usize::from(byte)]
 }
 
+/// How many of `bytes` belong to a word, counted from the first.
+#[inline(always)]
+fn word_length(bytes: &[u8; 16]) -> usize {
+    let (bytes, all) = (u8x16::from(*bytes), u8x16::splat);
+    let within =
+        |bytes: u8x16, first: u8, last: u8| (bytes - all(first)).saturating_sub(all(last - first)).simd_eq(all(0));
+    let is = |byte: u8| bytes.simd_eq(all(byte));
+    let found =
+        within(bytes | all(0x20), b'a', b'z') | within(bytes, b'0', b'9') | is(b'_') | is(b'.') | is(b'$') | is(b'?');
+    found.to_bitmask().trailing_ones() as usize
+}
+
+/// Compares two words. They are too short to repay a call to `memcmp`.
+#[inline(always)]
+pub fn same(a: &[u8], b: &[u8]) -> bool {
+    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            0..2 => ends::<1>(a, b),
+            2..4 => ends::<2>(a, b),
+            4..8 => ends::<4>(a, b),
+            8..16 => ends::<8>(a, b),
+            16..=32 => ends::<16>(a, b),
+            _ => a == b,
+        }
+}
+
 pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
     String::from_utf8_lossy(bytes)
 }
@@ -66,11 +96,13 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn skip_space(&mut self) {
+        const SPACES: u64 = 1 << b' ' | 1 << b'\t' | 1 << b'\r';
         loop {
-            match self.peek() {
-                b' ' | b'\t' | b'\r' => self.at += 1,
-                b'/' if self.byte(self.at + 1) == b'*' && self.skip_block_comment() => {}
-                _ => return,
+            let byte = self.peek();
+            if SPACES.unbounded_shr(byte.into()) & 1 == 1 {
+                self.at += 1;
+            } else if byte != b'/' || self.byte(self.at + 1) != b'*' || !self.skip_block_comment() {
+                return;
             }
         }
     }
@@ -134,9 +166,14 @@ impl<'a> Cursor<'a> {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, byte: u8) -> Parsed {
-        if self.eat(byte) { Ok(()) } else { self.expected(&format!("`{}`", char::from(byte))) }
+        if self.eat(byte) { Ok(()) } else { self.expected_byte(byte) }
+    }
+
+    #[cold]
+    fn expected_byte(&mut self, byte: u8) -> Parsed {
+        self.expected(&format!("`{}`", char::from(byte)))
     }
 
     #[inline]
@@ -148,7 +185,15 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn peek_word(&self) -> &'a [u8] {
         let rest = self.text.get(self.at..).unwrap_or_default();
-        &rest[..rest.iter().position(|&byte| !is_word_byte(byte)).unwrap_or(rest.len())]
+        let mut length = 0;
+        while let Some(chunk) = rest[length..].first_chunk() {
+            let more = word_length(chunk);
+            length += more;
+            if more < chunk.len() {
+                return &rest[..length];
+            }
+        }
+        &rest[..length + rest[length..].iter().take_while(|&&byte| is_word_byte(byte)).count()]
     }
 
     #[inline(always)]
@@ -162,7 +207,7 @@ impl<'a> Cursor<'a> {
     pub fn eat_word(&mut self, word: &str) -> bool {
         let end = self.at + word.len();
         if self.peek() != word.as_bytes()[0]
-            || self.text.get(self.at..end) != Some(word.as_bytes())
+            || !self.text.get(self.at..end).is_some_and(|found| same(found, word.as_bytes()))
             || is_word_byte(self.byte(end))
         {
             return false;
@@ -194,7 +239,7 @@ impl<'a> Cursor<'a> {
     /// Consumes one of `names`, and returns its index.
     pub fn choice(&mut self, what: &str, names: &[&str]) -> Parsed<usize> {
         let word = self.peek_word();
-        if let Some(index) = names.iter().position(|name| !name.is_empty() && name.as_bytes() == word) {
+        if let Some(index) = names.iter().position(|name| !name.is_empty() && same(name.as_bytes(), word)) {
             self.word();
             return Ok(index);
         }
@@ -217,7 +262,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// A symbol's name, which may be quoted.
-    #[inline]
+    #[inline(always)]
     pub fn name(&mut self) -> Parsed<Cow<'a, [u8]>> {
         match self.peek() {
             b'"' => self.string().map(Cow::Owned),

@@ -3,8 +3,9 @@
 use super::cursor::{Cursor, Parsed, is_word_byte};
 use irloom_base::{descend, limits};
 
+/// It is as wide as a constant, so that a [`Value`] is passed in registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ExprId(pub u32);
+pub struct ExprId(pub usize);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SymbolId(pub u32);
@@ -108,7 +109,8 @@ impl Binary {
 
     /// As in GNU as, the bitwise operators bind more tightly than `+` and `-`.
     fn precedence(self) -> u8 {
-        [1, 2, 3, 3, 3, 3, 3, 3, 4, 4, 5, 5, 5, 5, 6, 6, 6, 6, 6][self as usize]
+        const PRECEDENCES: &[u8] = &[1, 2, 3, 3, 3, 3, 3, 3, 4, 4, 5, 5, 5, 5, 6, 6, 6, 6, 6];
+        PRECEDENCES[self as usize]
     }
 
     /// The result, unless it is a division by zero. A comparison that holds gives -1.
@@ -212,17 +214,21 @@ impl Scope for NoSymbols {
 
 impl Cursor<'_> {
     /// An expression, which is a constant if its value is known by now.
-    #[inline]
+    #[inline(always)]
     pub fn expression(&mut self, scope: &mut dyn Scope) -> Parsed<Value> {
         let value = self.unfolded(scope)?;
         Ok(fold(value, scope))
     }
 
     /// An expression in which only plain constants are folded.
-    #[inline]
+    #[inline(always)]
     pub fn unfolded(&mut self, scope: &mut dyn Scope) -> Parsed<Value> {
         let first = self.primary(scope, 0)?;
-        if self.operator().is_none() { Ok(first) } else { self.operations(scope, first, 1, 0) }
+        if matches!(self.peek(), b',' | b'\n' | b':' | b']' | b')') {
+            Ok(first)
+        } else {
+            self.operations(scope, first, 1, 0)
+        }
     }
 
     /// An expression without a binary operator, as it stands between the bars of an absolute value.
@@ -232,7 +238,7 @@ impl Cursor<'_> {
     }
 
     /// An expression whose value has to be known by now.
-    #[inline]
+    #[inline(always)]
     pub fn integer(&mut self, scope: &mut dyn Scope) -> Parsed<i64> {
         let start = self.at;
         match self.expression(scope)? {
@@ -248,18 +254,23 @@ impl Cursor<'_> {
     }
 
     /// An integer from `least` to `most`.
-    #[inline]
+    #[inline(always)]
     pub fn bounded(&mut self, scope: &mut dyn Scope, what: &str, least: i64, most: i64) -> Parsed<i64> {
         let start = self.at;
         let value = self.integer(scope)?;
         self.check_range(start, what, value, least, most)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn check_range(&mut self, start: usize, what: &str, value: i64, least: i64, most: i64) -> Parsed<i64> {
         if (least..=most).contains(&value) {
             return Ok(value);
         }
+        self.out_of_range(start, what, value, least, most)
+    }
+
+    #[cold]
+    fn out_of_range(&mut self, start: usize, what: &str, value: i64, least: i64, most: i64) -> Parsed<i64> {
         self.fail(start, "out-of-range", format!("{what} must be from {least} to {most}, but is {value}"))
     }
 
@@ -298,12 +309,15 @@ impl Cursor<'_> {
 
     /// Applies to `left` the operators that follow, as long as they bind at least as tightly as `weakest`.
     fn operations(&mut self, scope: &mut dyn Scope, mut left: Value, weakest: u8, depth: u32) -> Parsed<Value> {
-        while let Some((operator, length)) = self.operator().filter(|(next, _)| next.precedence() >= weakest) {
+        let mut next = self.operator();
+        while let Some((operator, length)) = next.filter(|(next, _)| next.precedence() >= weakest) {
             let start = self.at;
             self.advance_to(start + length);
             let mut right = self.primary(scope, depth)?;
-            if self.operator().is_some() {
+            next = self.operator();
+            if next.is_some_and(|(next, _)| next.precedence() > operator.precedence()) {
                 right = self.operations(scope, right, operator.precedence() + 1, depth)?;
+                next = self.operator();
             }
             left = match (left, right) {
                 (Value::Constant(a), Value::Constant(b)) => match operator.apply(a, b) {
@@ -316,17 +330,13 @@ impl Cursor<'_> {
         Ok(left)
     }
 
-    #[inline]
+    #[inline(always)]
     fn primary(&mut self, scope: &mut dyn Scope, depth: u32) -> Parsed<Value> {
-        // Most numbers are short and decimal.
-        if let (Some(value), end) = self.digits(self.at, 10)
-            && (end == self.at + 1 || end > self.at && end < self.at + 16 && self.peek() != b'0')
-            && !is_word_byte(self.byte(end))
-        {
-            self.advance_to(end);
-            return Ok(Value::Constant(value as i64));
+        match self.short_integer() {
+            Some(value) => Ok(Value::Constant(value)),
+            None if self.peek().is_ascii_alphabetic() => self.reference(scope, depth),
+            None => self.other_primary(scope, depth),
         }
-        self.other_primary(scope, depth)
     }
 
     fn other_primary(&mut self, scope: &mut dyn Scope, depth: u32) -> Parsed<Value> {
@@ -392,8 +402,18 @@ impl Cursor<'_> {
     }
 
     fn reference(&mut self, scope: &mut dyn Scope, depth: u32) -> Parsed<Value> {
-        let start = self.at;
-        let name = self.name()?;
+        let (start, word) = (self.at, self.word());
+        if !word.is_empty() && !matches!(self.peek(), b'(' | b'@') {
+            return Ok(scope.symbol(word, Specifier::None));
+        }
+        self.at = start;
+        self.qualified_reference(scope, depth)
+    }
+
+    /// A call, a name in quotes, or a name with `@`.
+    #[inline(never)]
+    fn qualified_reference(&mut self, scope: &mut dyn Scope, depth: u32) -> Parsed<Value> {
+        let (start, name) = (self.at, self.name()?);
         if self.peek() == b'('
             && let Some(&(function, name, count)) = Function::ALL.iter().find(|row| row.1.as_bytes() == &*name)
         {
@@ -426,7 +446,7 @@ impl Cursor<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn fold(value: Value, scope: &mut dyn Scope) -> Value {
     match value {
         Value::Later(expression) => scope.constant(expression).map_or(value, Value::Constant),

@@ -4,5 +4,5 @@ mod cursor;
 mod expression;
 mod number;
 
-pub use cursor::{Cursor, Fault, Parsed, Stop, is_word_byte, lossy};
+pub use cursor::{Cursor, Fault, Parsed, Stop, is_word_byte, lossy, same};
 pub use expression::{Binary, ExprId, Function, NoSymbols, Node, Scope, Specifier, SymbolId, Unary, Value};

@@ -4,6 +4,18 @@ use super::cursor::{Cursor, Parsed, is_word_byte, unescape};
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::Double;
 
+/// The value of each byte as a hexadecimal digit, or 16.
+static HEX_DIGITS: [u8; 256] = {
+    let (mut table, mut byte) = ([16; 256], 0);
+    while byte < 128 {
+        if let Some(digit) = (byte as u8 as char).to_digit(16) {
+            table[byte] = digit as u8;
+        }
+        byte += 1;
+    }
+    table
+};
+
 impl Cursor<'_> {
     /// The value of the digits at `start`, and where they end. The value is `None` if it does not fit.
     #[inline(always)]
@@ -19,6 +31,30 @@ impl Cursor<'_> {
         }
         let mut digits = (start..end).filter_map(digit);
         (digits.try_fold(0u128, |value, digit| value.checked_mul(radix.into())?.checked_add(digit.into())), end)
+    }
+
+    /// Consumes a decimal or hexadecimal integer of a few digits, which most numbers are.
+    #[inline(always)]
+    pub fn short_integer(&mut self) -> Option<i64> {
+        let (start, first) = (self.at, self.peek());
+        let (mut value, mut end) = (u64::from(first.wrapping_sub(b'0')), start + 1);
+        if value > 9 {
+            return None;
+        } else if value != 0 {
+            while let digit @ 0..10 = self.byte(end).wrapping_sub(b'0') {
+                (value, end) = (value.wrapping_mul(10).wrapping_add(digit.into()), end + 1);
+            }
+        } else if self.byte(end) == b'x' && self.byte(end + 1).is_ascii_hexdigit() {
+            end += 1;
+            while let digit @ 0..16 = HEX_DIGITS[usize::from(self.byte(end))] {
+                (value, end) = (value << 4 | u64::from(digit), end + 1);
+            }
+        }
+        if end - start > 18 || is_word_byte(self.byte(end)) {
+            return None;
+        }
+        self.advance_to(end);
+        Some(value as i64)
     }
 
     /// An integer of up to 128 bits. The cursor is at a digit.
@@ -64,6 +100,9 @@ impl Cursor<'_> {
     /// Consumes a number with a point or an exponent, if one comes next.
     #[inline]
     pub fn float(&mut self) -> Option<f64> {
+        if !matches!(self.peek(), b'0'..=b'9' | b'.') {
+            return None;
+        }
         let hex = self.peek() == b'0' && self.byte(self.at + 1) | 0x20 == b'x';
         let skip = |mut at: usize, hex: bool| {
             while if hex { self.byte(at).is_ascii_hexdigit() } else { self.byte(at).is_ascii_digit() } {

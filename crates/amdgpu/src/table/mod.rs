@@ -73,6 +73,15 @@ impl Table {
         &self.opcodes[entry.first.into()..][..entry.count.into()]
     }
 
+    /// The opcodes that `target` has.
+    pub fn opcodes_for(&self, target: &crate::Target) -> impl Iterator<Item = &'static Opcode> {
+        let features = target.effective_features();
+        let mut verdicts = vec![None; self.conditions.len()];
+        self.opcodes.iter().filter(move |opcode| {
+            *verdicts[usize::from(opcode.condition)].get_or_insert_with(|| self.holds(opcode.condition, &features))
+        })
+    }
+
     /// What else a mnemonic can stand for.
     pub fn aliases_of(&self, mnemonic: u16) -> impl Iterator<Item = &'static Alias> + use<> {
         let start = self.aliases.partition_point(|alias| alias.from < mnemonic);

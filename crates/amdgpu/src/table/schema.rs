@@ -168,7 +168,7 @@ bitflags! {
         const READS_M0 = 1 << 14;
         /// Its sources are swapped.
         const REVERSED = 1 << 15;
-        /// It reads one scalar value at most, on any generation.
+        /// A shift of 64 bits, which reads one scalar value at most.
         const NARROW_BUS = 1 << 16;
         /// `v_writelane_b32`.
         const WRITES_LANE = 1 << 17;
@@ -367,8 +367,10 @@ bitflags! {
         const EXEC_HI = 1 << 6;
         /// `src_lds_direct`.
         const LDS = 1 << 7;
-        /// `src_scc`, `src_shared_base` and the other values that have no size of their own.
+        /// `src_scc` and the other values of status, which have no size of their own.
         const STATUS = 1 << 8;
+        /// `src_shared_base` and the other bounds of address spaces.
+        const APERTURE = 1 << 9;
     }
 }
 
@@ -451,7 +453,7 @@ impl Field {
     }
 
     /// Adds `value` to `words`.
-    #[inline]
+    #[inline(always)]
     pub fn deposit(&self, value: u32, words: &mut Words) {
         for (run, mask) in self.runs() {
             words[usize::from(run.to >> 5)] |= (value >> run.from & mask) << (run.to & 31);

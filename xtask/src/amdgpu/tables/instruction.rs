@@ -56,6 +56,7 @@ const ERRATA: &[(&str, Traits)] = &[
     ("v_dual_fmac v_dual_dot2acc", Traits::ACCUMULATES_X),
     ("s_waitcnt_vscnt s_waitcnt_vmcnt s_waitcnt_expcnt s_waitcnt_lgkmcnt", Traits::NULL_ONLY),
     ("tensor_store global_store_async", Traits::STORE),
+    ("v_mul_lo_u32 v_mul_hi_u32 v_mul_hi_i32 v_mad_u32", Traits::DOUBLE_UNIT),
     ("v_pk_add_f32 v_pk_mul_f32 v_pk_fma_f32", Traits::PACKED_F32),
 ];
 
@@ -210,7 +211,11 @@ impl Instruction {
     fn traits(&self, record: &Record, layout: &Layout) -> Traits {
         let flagged = TRAITS_BY_FLAG.iter().filter(|(flags, _)| any_flag(record, flags));
         let starts = |name: &str, prefixes: &str| prefixes.split(' ').any(|prefix| name.starts_with(prefix));
-        let named = ERRATA.iter().filter(|(prefixes, _)| starts(&self.mnemonic, prefixes));
+        let is_named = |&&(names, traits): &&(&str, Traits)| match traits {
+            Traits::DOUBLE_UNIT => listed(names, &self.mnemonic),
+            _ => starts(&self.mnemonic, names),
+        };
+        let named = ERRATA.iter().filter(is_named);
         let mut traits = flagged.chain(named).fold(Traits::empty(), |traits, (_, more)| traits | *more);
         let reads = |register: &str| record.links("Uses").any(|used| used == register);
         let wide_register = |draft: &Draft| draft.slot.kind == Kind::Value && draft.slot.size == 2;
@@ -223,7 +228,7 @@ impl Instruction {
             (reads("M0") && self.family == Family::Vector, Traits::READS_M0),
             (starts(&self.second, "v_dual_fmac v_dual_dot2acc"), Traits::ACCUMULATES_Y),
             (self.mnemonic == "v_dual_mov_b32" && self.second == self.mnemonic, Traits::TWO_MOVES),
-            (self.family == Family::Flat && addressed || scalar_memory && layout.has("soffset"), Traits::SCALES_OFFSET),
+            (self.family == Family::Flat && addressed || scalar_memory, Traits::SCALES_OFFSET),
             (self.mnemonic.ends_with("f8f6f4"), Traits::SIZED_BY_FORMAT),
             (record.flag("DPP") && self.slots.iter().any(wide_register), Traits::DOUBLE_UNIT),
         ] {

@@ -199,6 +199,10 @@ pub fn slot(records: &Records, record: &Record, layout: &Layout, variable: &str)
     if name != variable {
         allow_modifiers(records, layout, variable, &mut draft.slot);
     }
+    // The controls of DPP lie where a literal would.
+    if record.flag("DPP") {
+        draft.slot.flags -= Flags::LITERAL;
+    }
     Ok(draft)
 }
 
@@ -246,11 +250,12 @@ fn value(records: &Records, record: &Record, layout: &Layout, name: &str) -> Res
         return Ok(draft);
     }
     register_class(class, slot)?;
+    slot.flags.set(Flags::ALIGNED, slot.is(Flags::ALIGNED) && !ty.ends_with("Align1"));
     slot.flags.set(Flags::LITERAL, constants.contains("REG_IMM"));
     slot.flags.set(Flags::INLINE, constants.contains("REG_I") && !constants.contains("NOINLINE"));
     slot.flags.set(Flags::SDWA, encoder.contains("SDWA"));
     if slot.is(Flags::INLINE | Flags::LITERAL) && slot.banks.contains(Banks::SCALAR) {
-        slot.banks |= Banks::STATUS;
+        slot.banks |= Banks::STATUS | Banks::APERTURE;
     }
     let mut bits = layout.bits(name);
     if slot.banks == Banks::ACCUMULATOR && (record.flag("DS") || record.flag("FLAT")) {
@@ -303,14 +308,14 @@ fn register_class(class: &str, slot: &mut Slot) -> Result<()> {
         "VS" => Banks::VECTOR | scalars,
         _ => bail!("`{class}` is not known"),
     };
+    let is_tuple = slot.size > 1 && slot.banks.intersects(Banks::VECTOR | Banks::ACCUMULATOR);
+    slot.flags.set(Flags::ALIGNED, is_tuple);
     for part in parts {
         match part {
             "1" => slot.kind = Kind::LaneMask,
             "16" => slot.flags |= Flags::HALF,
             "Lo128" => slot.flags |= Flags::LOW_128,
-            "AlignTarget" | "Align2" | "Lo256" if bits > 32 || class.ends_with("32_Align2") => {
-                slot.flags |= Flags::ALIGNED;
-            }
+            "Align2" => slot.flags |= Flags::ALIGNED,
             "LdSt" => slot.flags |= Flags::MEMORY_DATA,
             "XM0" => slot.banks -= Banks::M0,
             "XNULL" => slot.banks -= Banks::NULL,

@@ -67,9 +67,8 @@ impl Frame {
 }
 
 impl Assembler<'_> {
-    /// A register by its name or its number in DWARF.
+    /// A register by its number in DWARF, or by its name. Names mean the registers of waves of 64 lanes.
     fn dwarf_register(&mut self, text: &mut Cursor) -> Parsed<u64> {
-        let wave64 = u64::from(self.platform.target.wave_size() == 64);
         let word = text.peek_word();
         let index = word.get(1..).and_then(|digits| str::from_utf8(digits).ok()?.parse::<u8>().ok()).map(u64::from);
         let number = match (word, index) {
@@ -78,8 +77,8 @@ impl Assembler<'_> {
             (b"exec_lo", _) => 1,
             ([b's', ..], Some(index @ ..64)) => 32 + index,
             ([b's', ..], Some(index)) => 1024 + index,
-            ([b'v', ..], Some(index)) => 1536 + 1024 * wave64 + index,
-            ([b'a', ..], Some(index)) => 2048 + 1024 * wave64 + index,
+            ([b'v', ..], Some(index)) => 2560 + index,
+            ([b'a', ..], Some(index)) => 3072 + index,
             _ => {
                 return text
                     .bounded(&mut self.symbols, "a register's number", 0, u32::MAX.into())

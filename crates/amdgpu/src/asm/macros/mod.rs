@@ -34,6 +34,8 @@ pub struct Macro {
 #[derive(Default)]
 pub struct Macros {
     defined: FxHashMap<Box<[u8]>, Arc<Macro>>,
+    /// For each first letter, the lengths that macros' names have had. Most statements are ruled out by it.
+    initials: [u32; 32],
     /// How often each macro has been used, and all of them.
     uses: Vec<u64>,
     total_uses: u64,
@@ -41,6 +43,7 @@ pub struct Macros {
     pub is_alternate: bool,
     /// Whether a macro has had the name of an instruction.
     pub hides_instruction: bool,
+    round_label: Option<Arc<str>>,
     depth: u32,
     expanded: u64,
     /// Buffers to use again.
@@ -50,8 +53,16 @@ pub struct Macros {
 impl Macros {
     #[inline]
     pub fn find(&self, name: &[u8]) -> Option<Arc<Macro>> {
-        if self.defined.is_empty() { None } else { self.defined.get(name).cloned() }
+        if self.initials[usize::from(name[0] % 32)] & length_bit(name) == 0 {
+            None
+        } else {
+            self.defined.get(name).cloned()
+        }
     }
+}
+
+fn length_bit(name: &[u8]) -> u32 {
+    1 << (name.len() % 32)
 }
 
 /// Moves past the directive that closes a block, and returns the lines in between.
@@ -64,7 +75,7 @@ fn body(text: &mut Cursor, start: usize, openers: &[&str], closers: &[&str]) -> 
         let line = text.at;
         text.skip_space();
         let word = if text.peek() == b'.' { text.word() } else { &[] };
-        let is = |names: &[&str]| names.iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()));
+        let is = |names: &[&str]| word.len() > 3 && names.iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()));
         match (is(closers), depth) {
             (true, 0) => return Ok(first..line),
             (true, _) => depth -= 1,
@@ -112,6 +123,7 @@ impl Assembler<'_> {
         let label = format!("in this expansion of `{}`", lossy(&name)).into();
         let (template, number) = (Template::new(body, &parameters, false), self.macros.uses.len());
         self.macros.uses.push(0);
+        name.first().into_iter().for_each(|first| self.macros.initials[usize::from(first % 32)] |= length_bit(&name));
         self.macros.hides_instruction |= self.encoder.knows(&name);
         self.macros
             .defined
@@ -216,7 +228,8 @@ impl Assembler<'_> {
         let template = Template::new(body, &parameters, self.macros.is_alternate);
         let (mut expanded, mut arguments) = self.macros.spare.pop().unwrap_or_default();
         let (spent, errors) = (self.macros.expanded, self.errors.diagnostics.len());
-        let label: Option<Arc<str>> = (!template.is_plain()).then(|| "in a round of this repeat".into());
+        let label: Option<Arc<str>> = (!template.is_plain())
+            .then(|| self.macros.round_label.get_or_insert_with(|| "in a round of this repeat".into()).clone());
         for round in 0..count {
             let used = self.macros.expanded - spent;
             let each = if used > TRIAL_BYTES { used / round.max(1) } else { EXPANSION_COST };

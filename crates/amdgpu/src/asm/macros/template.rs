@@ -3,6 +3,7 @@
 use super::arguments::{Arguments, Parameter};
 use crate::syntax::is_word_byte;
 use irloom_base::Emit;
+use smallvec::SmallVec;
 use std::ops::Range;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -16,12 +17,12 @@ enum Insert {
 }
 
 /// Stretches of the body, each with what follows it.
-pub struct Template(Vec<(Range<u32>, Insert)>);
+pub struct Template(SmallVec<[(Range<u32>, Insert); 4]>);
 
 impl Template {
     /// With `.altmacro`, a parameter needs no backslash, and an `&` after it is dropped.
     pub fn new(body: &[u8], parameters: &[Parameter], is_alternate: bool) -> Self {
-        let (mut pieces, mut copied, mut at) = (Vec::new(), 0, 0);
+        let (mut pieces, mut copied, mut at) = (SmallVec::new(), 0, 0);
         let next = |at: usize| match is_alternate {
             true => (at < body.len()).then_some(at),
             false => memchr::memchr(b'\\', body.get(at..)?).map(|distance| at + distance),

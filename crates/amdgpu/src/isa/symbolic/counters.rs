@@ -2,7 +2,7 @@
 
 use crate::isa::constant::print_hex;
 use crate::isa::encode::Reader;
-use crate::syntax::Parsed;
+use crate::syntax::{Parsed, same};
 use crate::table::{Kind, Slot};
 use crate::target::{Has, Target};
 use irloom_base::Emit;
@@ -105,7 +105,8 @@ impl Reader<'_, '_> {
         loop {
             let (start, word) = (self.text.at, self.text.peek_word());
             let saturating = word.strip_suffix(b"_sat").filter(|_| slot.kind == Kind::WaitCount);
-            let Some(&(name, mask)) = counters.iter().find(|(name, _)| name.as_bytes() == saturating.unwrap_or(word))
+            let Some(&(name, mask)) =
+                counters.iter().find(|(name, _)| same(name.as_bytes(), saturating.unwrap_or(word)))
             else {
                 let names: Vec<_> = counters.iter().map(|(name, _)| *name).collect();
                 return self.text.choice("a counter of this target", &names).map(|_| 0);

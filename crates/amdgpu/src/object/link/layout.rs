@@ -55,11 +55,6 @@ impl<'a> Layout<'a> {
         let mut layout =
             Self { parts: Vec::new(), segments: Vec::new(), homes: Vec::new(), commons: FxHashMap::default() };
         let mut by_name = FxHashMap::default();
-        for section in &object.sections {
-            let dropped = section.is(elf::SHF_EXCLUDE.0) || *section.name == *b".note.GNU-stack";
-            let home = (!dropped).then(|| layout.gather(Part::of(section), &mut by_name)).transpose()?;
-            layout.homes.push(home);
-        }
         for (symbol, index) in object.symbols.iter().zip(0..).filter(|(symbol, _)| symbol.home == Home::Common) {
             let space = Part {
                 name: b".bss".into(),
@@ -71,6 +66,11 @@ impl<'a> Layout<'a> {
             };
             let home = layout.gather(space, &mut by_name)?;
             layout.commons.insert(index, home);
+        }
+        for section in &object.sections {
+            let dropped = section.is(elf::SHF_EXCLUDE.0) || *section.name == *b".note.GNU-stack";
+            let home = (!dropped).then(|| layout.gather(Part::of(section), &mut by_name)).transpose()?;
+            layout.homes.push(home);
         }
         let own = layout.parts.len();
         let zeros = |count: u64| vec![0; count as usize];
