@@ -186,6 +186,7 @@ impl Assembler<'_> {
         if self.is_exact() && !fits(value, 32) {
             return text.refuse(start, "out-of-range", "`.fill` keeps 32 bits of its value", "use `.rept` and `.quad`");
         }
+        self.list_with(|out| out.extend(format!("\t.fill\t{count}, {size}, {:#x}\n", value as u32).bytes()));
         self.repeat(&u64::from(value as u32).to_le_bytes()[..size], count, start, text)
     }
 

@@ -73,7 +73,7 @@ directives! { pass name start text;
     b".ascii" | b".asciz" | b".string", ECHOED => pass.strings(name != b".ascii", text)?;
     b".uleb128" | b".sleb128", ECHOED => pass.variable_integers(name == b".sleb128", text)?;
     b".zero" | b".space" | b".skip", ECHOED => pass.space(text)?;
-    b".fill", ECHOED => pass.fill(text)?;
+    b".fill", SILENT => pass.fill(text)?;
     b".org", ECHOED => pass.move_to(text)?;
     b".incbin", ECHOED => pass.include_bytes(text)?;
     b".align" | b".balign" | b".p2align", SILENT => pass.align(name[1] == b'p', 1, text)?;
@@ -141,7 +141,7 @@ impl Assembler<'_> {
     fn set(&mut self, may_change: bool, text: &mut Cursor) -> Parsed {
         let (start, name) = (text.at, text.name()?);
         text.expect(b',')?;
-        self.assign(&name, start, may_change, text)
+        self.assign(&name, start, may_change, text).map(|()| self.list_kept(&name))
     }
 
     /// Reads the name of a symbol that is being described.

@@ -101,11 +101,17 @@ impl Symbols {
         let address = match self[id].state {
             State::Constant(value) => Address::number(value),
             State::Variable(_) if let Some(&known) = self.memo.get(&id) => known?,
+            State::Variable(_)
+                if let Some(&cause) = self.waiting.get(&id)
+                    && self[cause].state == State::Undefined =>
+            {
+                return Err(Failure::NotANumber(cause));
+            }
             State::Variable(expression) => {
                 self.memo.insert(id, Err(Failure::Cycle(id)));
                 let found = descend(depth, || self.value(Value::Later(expression), depth + 1));
                 self.memo.insert(id, found);
-                self.remember(id, found?);
+                self.remember(id, found);
                 found?
             }
             _ => return Ok(own),
@@ -126,12 +132,16 @@ impl Symbols {
         address.plus.is_some_and(|base| self[base].state == State::Undefined)
     }
 
-    /// A value that can no longer change is kept, so that chains of symbols stay short.
-    fn remember(&mut self, id: SymbolId, address: Address) {
-        match address {
-            Address { plus: None, minus: None, offset, .. } => self[id].state = State::Constant(offset),
-            Address { plus: Some(base), minus: None, offset, specifier: Specifier::None }
-                if matches!(self[base].state, State::Label(_)) && self.memo.len() > 1 =>
+    /// What can no longer change is kept, so that chains of symbols stay short.
+    pub fn remember(&mut self, id: SymbolId, found: Result<Address, Failure>) {
+        match found {
+            Err(Failure::NotANumber(cause)) if self[cause].state == State::Undefined => {
+                _ = self.waiting.insert(id, cause)
+            }
+            Ok(Address { plus: None, minus: None, offset, .. }) => self[id].state = State::Constant(offset),
+            Ok(Address { plus: Some(base), minus: None, offset, specifier: Specifier::None })
+                if matches!(self[base].state, State::Label(_) | State::Undefined)
+                    && self.memo.keys().any(|&met| met != id) =>
             {
                 let base = self.reference(base, Specifier::None);
                 if let Value::Later(short) = self.node(Node::Binary(Binary::Add, base, Value::Constant(offset))) {

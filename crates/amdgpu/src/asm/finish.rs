@@ -56,6 +56,7 @@ impl Assembler<'_> {
         } else if self.halt.is_some() && !self.errors.diagnostics.is_empty() {
             return None;
         }
+        let aliases = self.settle_assignments()?;
         self.next_plan.sizes.clear();
         for guess in std::mem::take(&mut self.guesses) {
             let value = self.final_number(guess.value, guess.site).unwrap_or(0);
@@ -67,7 +68,6 @@ impl Assembler<'_> {
         self.finish_frames();
         self.finish_lines();
         self.finish_kernels();
-        let aliases = self.settle_assignments();
         for fixup in std::mem::take(&mut self.fixups) {
             if let Err(error) = self.fill_in(&fixup) {
                 self.report(fixup.site, error);
@@ -87,15 +87,31 @@ impl Assembler<'_> {
     }
 
     /// Works out the symbols that were set early, and returns those that stand for an address.
-    fn settle_assignments(&mut self) -> Vec<(SymbolId, Address)> {
-        let mut aliases = Vec::new();
-        for (id, site) in std::mem::take(&mut self.symbols.assignments) {
+    fn settle_assignments(&mut self) -> Option<Vec<(SymbolId, Address)>> {
+        let (mut aliases, assignments) = (Vec::new(), std::mem::take(&mut self.symbols.assignments));
+        // A long chain of symbols is short from one of its ends.
+        let mut is_shallow = |&(id, _): &(SymbolId, Site)| match self.symbols[id].state {
+            State::Variable(expression) => match self.symbols.evaluate(Value::Later(expression)) {
+                Ok(address) => {
+                    self.symbols.remember(id, Ok(address));
+                    true
+                }
+                Err(failure) => !matches!(failure, Failure::TooDeep),
+            },
+            _ => true,
+        };
+        let _ = assignments.iter().all(&mut is_shallow) || assignments.iter().rev().all(is_shallow);
+        for (id, site) in assignments {
             let State::Variable(expression) = self.symbols[id].state else { continue };
             match self.symbols.evaluate(Value::Later(expression)) {
                 Ok(address) if let Some(value) = address.constant() => self.symbols[id].state = State::Constant(value),
                 Ok(address @ Address { plus: Some(base), minus: None, .. }) => {
                     self.symbols[base].is_used = true;
                     aliases.push((id, address));
+                }
+                Err(Failure::TooDeep) => {
+                    self.report(site, self.symbols.explain(Failure::TooDeep));
+                    return None;
                 }
                 _ if self.symbols[id].is_private => {}
                 Ok(Address { minus, plus, .. }) => {
@@ -104,7 +120,7 @@ impl Assembler<'_> {
                 Err(failure) => self.report(site, self.symbols.explain(failure)),
             }
         }
-        aliases
+        Some(aliases)
     }
 
     fn store(&mut self, place: Place, size: u8, value: i64) -> Result<(), Diagnostic> {

@@ -71,7 +71,7 @@ impl Assembler<'_> {
     }
 
     fn require_system(&mut self, system: System, start: usize, text: &mut Cursor) {
-        if self.system() != system && self.platform.is_known && !(self.is_exact() && self.adopt_system(system)) {
+        if self.system() != system && self.platform.is_known && !self.adopt_system(system) {
             let message = format!(
                 "this directive needs the triple `{}`",
                 crate::Triple::of(system).to_string().trim_end_matches('-')
@@ -225,7 +225,7 @@ impl Assembler<'_> {
     pub(super) fn metadata(&mut self, flavor: Flavor, start: usize, text: &mut Cursor) -> Parsed {
         let (system, name) =
             if flavor == Flavor::Hsa { (System::Hsa, "amdgpu_metadata") } else { (System::Pal, "amdgpu_pal_metadata") };
-        if flavor == Flavor::Hsa || self.is_exact() && self.system() == System::Hsa {
+        if flavor == Flavor::Hsa || self.options.triple.is_none() && self.system() == System::Hsa {
             self.require_system(system, start, text);
         }
         let (end, heading) = (format!(".end_{name}"), text.at);

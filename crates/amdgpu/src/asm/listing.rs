@@ -5,6 +5,7 @@ use super::kernel::Given;
 use super::symbols::Symbols;
 use crate::dis::{print_name, print_section};
 use crate::isa::{Hole, Instruction, Printer, Style};
+use crate::object::consts::EXECUTE;
 use crate::object::descriptor::{FIELDS, PREFIX, Settings};
 use crate::syntax::{Binary, Function, Node, SymbolId, Value};
 use crate::target::System;
@@ -34,7 +35,7 @@ impl Listing {
 pub fn print_encoding(instruction: &Instruction, hole: Option<Hole>, line: usize, out: &mut Vec<u8>) {
     let mut bytes = Vec::new();
     instruction.emit(&mut bytes);
-    out.resize((line + COMMENT_COLUMN - 7).max(out.len() + 1), b' ');
+    out.resize((line + 1 + COMMENT_COLUMN).max(out.len() + 1), b' ');
     out.put("; encoding: [");
     for (byte, offset) in bytes.into_iter().zip(0u8..) {
         out.put(if offset == 0 { "" } else { "," });
@@ -142,6 +143,15 @@ impl Assembler<'_> {
         self.list_line(".set ", Some(id), ", ", Some(value));
     }
 
+    /// `llvm-mc` adds this line after `.set`, but not after `=`.
+    pub(super) fn list_kept(&mut self, name: &[u8]) {
+        self.list_with(|out| {
+            out.put("\t.no_dead_strip\t");
+            print_name(name, out);
+            out.push(b'\n');
+        });
+    }
+
     pub(super) fn list_size(&mut self, id: SymbolId, value: Value) {
         self.list_line("\t.size\t", Some(id), ", ", Some(value));
     }
@@ -165,8 +175,10 @@ impl Assembler<'_> {
     }
 
     pub(super) fn list_alignment(&mut self, alignment: u64, size: usize, value: Option<i64>, most: Option<i64>) {
+        let is_code = self.section().is(EXECUTE);
         self.list_with(|out| {
-            out.put(&format!("\t.p2align{}{}", ["\t", "w ", "l "][size / 2], alignment.ilog2()));
+            let value = value.or((!is_code).then_some(0));
+            out.put(&format!("{}{}", ["\t.p2align\t", ".p2alignw ", ".p2alignl "][size / 2], alignment.ilog2()));
             out.put(&value.map_or(most.map_or("", |_| ", ").into(), |value| {
                 format!(", {:#x}", value as u64 & u64::MAX >> (64 - 8 * size))
             }));
@@ -196,7 +208,11 @@ impl Assembler<'_> {
                 settings.values[index] = if let Value::Constant(it) = value { Some(it as u64) } else { None }
             });
             out.extend([b"\t.amdhsa_kernel ", name, b"\n"].concat());
-            for (index, field) in FIELDS.iter().enumerate().filter(|(_, field)| (field.exists)(settings.target)) {
+            let is_listed =
+                |name| name != "reserve_xnack_mask" && (name != "uses_dynamic_stack" || pass.version() >= 5);
+            for (index, field) in
+                FIELDS.iter().enumerate().filter(|(_, field)| (field.exists)(settings.target) && is_listed(field.name))
+            {
                 let default = if field.name == "user_sgpr_count" {
                     settings.implied_user_sgprs()
                 } else {

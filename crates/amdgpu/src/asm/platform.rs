@@ -46,7 +46,7 @@ impl Platform {
                 .or(named.map(|(triple, _)| triple.clone()))
                 .unwrap_or(Triple::of(System::Hsa)),
             target: target.with_features(options.features)?,
-            is_known: options.processor.is_some() || named.is_some() || options.dialect == Dialect::Llvm,
+            is_known: options.processor.is_some() || named.is_some(),
             has_wave_size: options.features.contains("wavefrontsize"),
             version: None,
             counters: [None; 3],
@@ -126,7 +126,7 @@ impl Assembler<'_> {
     pub(super) fn named_target(&mut self, text: &mut Cursor) -> Parsed {
         let (start, name) = (text.at, text.string()?);
         let (name, own) = (lossy(&name), self.platform.full_name());
-        let agrees = if self.is_exact() {
+        let agrees = if self.is_exact() || self.options.triple.is_none() {
             let named = parse_full_name(&name);
             let (triple, target) =
                 named.or_else(|error| text.refuse(start, error.code, error.message, error.help.concat()))?;

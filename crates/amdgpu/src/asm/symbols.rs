@@ -100,6 +100,8 @@ pub struct Symbols {
     pub arguments: Vec<Value>,
     /// The symbols that were set to something not yet known, and where.
     pub assignments: Vec<(SymbolId, Site)>,
+    /// For some variables, an undefined symbol without which they have no value.
+    pub waiting: FxHashMap<SymbolId, SymbolId>,
     /// What the variables have come to during one evaluation.
     pub memo: FxHashMap<SymbolId, Result<Address, Failure>>,
 }
@@ -143,6 +145,7 @@ impl Symbols {
             nodes: Vec::new(),
             arguments: Vec::new(),
             assignments: Vec::new(),
+            waiting: FxHashMap::default(),
             memo: FxHashMap::default(),
         }
     }
@@ -218,6 +221,9 @@ impl Symbols {
     /// The symbol that takes a new value for `id`. Expressions that name the old one keep its value.
     #[inline]
     pub fn renew(&mut self, id: SymbolId) -> SymbolId {
+        if !self.waiting.is_empty() {
+            self.waiting.remove(&id);
+        }
         if self[id].is_in_node { self.replace(id) } else { id }
     }
 

@@ -132,7 +132,9 @@ impl Printer<'_> {
             _ if slot.kind == Kind::Version && self.style != Style::Assembled => symbolic::version::print(value, out),
             _ if slot.is(Flags::HEX) || slot.kind == Kind::Version => print_hex((value as u16).into(), out),
             _ if slot.is(Flags::OPTIONAL) => out.put_int(value),
-            Some(code) if value.abs() <= 64 || self.style != Style::Exact => print_inline(Type::B32, code, out),
+            Some(code) if value.unsigned_abs() <= 64 || self.style != Style::Exact => {
+                print_inline(Type::B32, code, out)
+            }
             _ => print_hex((value as u32).into(), out),
         }
     }

@@ -64,10 +64,7 @@ impl Metadata {
             u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))
         };
         match text {
-            "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Self::Boolean(true),
-            "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
-                Self::Boolean(false)
-            }
+            "true" | "false" => Self::Boolean(text == "true"),
             _ if let Some(value) = unsigned(text) => Self::Integer(value),
             _ if let Some(value) =
                 text.strip_prefix('-').and_then(unsigned).and_then(|it| 0i64.checked_sub_unsigned(it)) =>

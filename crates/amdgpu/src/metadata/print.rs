@@ -63,9 +63,10 @@ impl Metadata {
 }
 
 fn print_text(text: &str, out: &mut Vec<u8>) {
-    if Metadata::infer(text).as_str().is_none() {
-        out.put("!str ");
-    }
+    let is_number_or_truth = Metadata::infer(text).as_str().is_none();
+    out.put(if is_number_or_truth { "!str " } else { "" });
+    let is_reserved =
+        is_number_or_truth || ["true", "false", "null"].iter().any(|word| text.eq_ignore_ascii_case(word));
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-^., ".contains(c);
     if text.contains(|c: char| c.is_control() || !c.is_ascii()) {
         let escape = |c: char| match c {
@@ -74,7 +75,11 @@ fn print_text(text: &str, out: &mut Vec<u8>) {
             _ => c.into(),
         };
         out.put(&format!("\"{}\"", text.chars().map(escape).collect::<String>()));
-    } else if text.is_empty() || !text.chars().all(is_plain) || text.starts_with(['-', ',', ' ']) || text.ends_with(' ')
+    } else if is_reserved
+        || text.is_empty()
+        || !text.chars().all(is_plain)
+        || text.starts_with(['-', ',', ' '])
+        || text.ends_with(' ')
     {
         out.put(&format!("'{}'", text.replace('\'', "''")));
     } else {

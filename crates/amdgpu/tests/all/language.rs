@@ -25,6 +25,19 @@ fn a_symbol_has_the_value_that_it_had_where_it_is_used() {
 }
 
 #[test]
+fn chains_of_symbols_may_be_long_in_either_direction() {
+    const LENGTH: usize = 20_000;
+    for step in ["{} + 1", "max(0, {}) + 1"] {
+        let link = |n: usize| format!(".set a{n}, {}\n", step.replace("{}", &format!("a{}", n + 1)));
+        let (forward, backward): (String, String) =
+            ((0..LENGTH).map(link).collect(), (0..LENGTH).rev().map(link).collect());
+        for chain in [forward, backward] {
+            assert_eq!(bytes(&format!(".short a0\n{chain}.set a{LENGTH}, 0")), (LENGTH as u16).to_le_bytes());
+        }
+    }
+}
+
+#[test]
 fn labels_give_branches_their_distances() {
     assert_eq!(
         bytes("1: s_branch 1f\ns_nop 0\n1: s_branch 1b\nend: s_branch end"),

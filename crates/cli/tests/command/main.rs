@@ -1,5 +1,7 @@
 //! Tests that run the `irloom` binary.
 
+#[cfg(feature = "amdgpu")]
+mod amdgpu;
 #[cfg(feature = "llvm")]
 mod checking;
 mod common;
