@@ -37,6 +37,7 @@ const COMPARISONS: &[(&str, Comparison)] = &[
     ("llvm-generated", crate::llvm::generated),
     ("llvm-intrinsics", crate::llvm::intrinsics),
     ("llvm-mutants", crate::llvm::mutants),
+    ("llvm-old-intrinsics", crate::llvm::old_intrinsics),
     ("llvm-rules", crate::llvm::rules),
     // mlir
     ("mlir-19", crate::mlir::differential::release_19),

@@ -2,9 +2,11 @@
 
 mod every_intrinsic;
 mod mutants;
+mod old_intrinsics;
 
 pub use every_intrinsic::intrinsics;
 pub use mutants::mutants;
+pub use old_intrinsics::old_intrinsics;
 
 use crate::differential::Trial;
 use crate::tools;

@@ -20,7 +20,7 @@ pub const ARM: &[Rule] = &[
     rename("neon.vrintp.*", "ceil"),
     rename("neon.vrintx.*", "rint"),
     rename("neon.vrintz.*", "trunc"),
-    adapt("(neon.vst{1,2,3,4}{,lane}).*", "arm.$", refit).when(|old| old.is_misnamed()),
+    adapt("(neon.vst{1,2,3,4}{,lane}).*", "arm.$", refit).when(|old| old.is_misnamed),
     adapt("(neon.bfdot).{v2f32.v8i8,v4f32.v16i8} (neon.bf{mmla,mlalb,mlalt}).v4f32.v16i8", "arm.$", refit)
         .when(|_| true)
         .typed(on_bfloats),

@@ -16,7 +16,7 @@ pub const RULES: &[Rule] = &[
     // Operands that were added at the end are zero.
     adapt("(ct{l,t}z).*", "$", refit).when(|old| old.params.len() == 1).typed(|old| lengthened(old, 2, TypeId::I1)),
     adapt("objectsize.*", "objectsize", refit)
-        .when(|old| matches!(old.params.len(), 2 | 3) || old.is_misnamed())
+        .when(|old| matches!(old.params.len(), 2 | 3) || old.is_misnamed)
         .typed(|old| lengthened(old, 4, TypeId::I1)),
     adapt("({ptr,var}.annotation).*", "$", refit)
         .when(|old| old.params.len() == 4)
@@ -39,12 +39,12 @@ pub const RULES: &[Rule] = &[
         .declaring(stray_lifetime),
     Rule::new("stackprotectorcheck", Action::Decide(|_| Some(Outcome::Removed))),
     // For these few, LLVM mends the suffix by making the call anew.
-    adapt("({bitreverse,convert.from.fp16,ctpop,thread.pointer}).*", "$", refit).when(|old| old.is_misnamed()),
+    adapt("({bitreverse,convert.from.fp16,ctpop,thread.pointer}).*", "$", refit).when(|old| old.is_misnamed),
 ];
 
 /// Intrinsics of any family once could return any struct with the right fields.
 pub const NAMED_RESULT: Rule = adapt("*", "$", repack_result)
-    .when(|old| plain_result(old).is_some_and(|ty| fits(old, ty)) && old.current().is_none())
+    .when(|old| plain_result(old).is_some_and(|ty| fits(old, ty)) && old.current.is_none())
     .typed(plain_result);
 
 fn fits(old: &Declared<'_>, ty: TypeId) -> bool {

@@ -37,8 +37,6 @@ fn plan(old: &Declared<'_>) -> Option<Plan> {
         "nvvm" => (&[nvvm::RULES], rest),
         "riscv" => (&[riscv::RULES], rest),
         "wasm" => (&[wasm::RULES], rest),
-        // These are by far the longest tables, and have only one of the names that LLVM still lists.
-        "x86" if !rest.starts_with("avx512.broadcastm") && old.current().is_some() => return None,
         "x86" => (x86::TABLES, rest),
         _ => (&[generic::RULES], old.name),
     };
@@ -51,40 +49,46 @@ pub fn is_retired_intrinsic(module: &Module, name: &[u8], ty: TypeId) -> bool {
     Declared::new(module, name, ty, false).is_some_and(|declared| plan(&declared).is_some())
 }
 
-/// The plan for a declaration that is old or misnamed. One of today's intrinsics is given its attributes.
-fn examine(module: &mut Module, id: GlobalId, is_strict: bool) -> Option<Plan> {
-    let old = Declared::new(module, module.name(id), module[id].value_type, is_strict)?;
+/// An old declaration, and what becomes of it.
+struct Retired {
+    id: GlobalId,
+    plan: Plan,
+    /// Whether the reader has declared it, as none of today's intrinsics. What replaces such a one is made first,
+    /// and takes its place.
+    is_stand_in: bool,
+}
+
+/// Plans for a declaration that is old or misnamed. One of today's intrinsics is given its attributes.
+fn examine(module: &mut Module, id: GlobalId, reading: Reading) -> Option<Retired> {
+    let old = Declared::new(module, module.name(id), module[id].value_type, reading.is_strict_text)?;
     if let Some(plan) = plan(&old) {
-        return Some(plan);
+        let is_implicit = id.index() + reading.implicit_declarations >= module.globals().len();
+        return Some(Retired { id, plan, is_stand_in: is_implicit && old.current.is_none() });
     }
-    let (intrinsic, overloads) = old.current()?;
-    module[id].function_mut()?.attrs = intrinsic.attributes(module, old.ty);
-    (intrinsic.mangled_name(module, &overloads) != module.name(id)).then(|| Plan::remangle(intrinsic, overloads))
+    let Declared { current: Some((intrinsic, overloads)), is_misnamed, ty, .. } = old else { return None };
+    module[id].function_mut()?.attrs = intrinsic.attributes(module, ty);
+    is_misnamed.then(|| Retired { id, plan: Plan::remangle(intrinsic, overloads), is_stand_in: false })
 }
 
 pub fn upgrade(module: &mut Module, reading: Reading) -> Vec<Diagnostic> {
-    let first_implicit = module.globals().len() - reading.implicit_declarations;
     let candidates = module.globals().filter(|&(id, global)| {
         global.function().is_some() && global.is_declaration() && module.name(id).starts_with(PREFIX.as_bytes())
     });
     let candidates: Vec<_> = candidates.map(|(id, _)| id).collect();
-    let mut plans: Vec<_> =
-        candidates.into_iter().filter_map(|id| Some((id, examine(module, id, reading.is_strict_text)?))).collect();
-    plans.extend(objc::plans(module));
-    if plans.is_empty() {
+    let mut retired: Vec<_> = candidates.into_iter().filter_map(|id| examine(module, id, reading)).collect();
+    retired.extend(objc::plans(module).into_iter().map(|(id, plan)| Retired { id, plan, is_stand_in: false }));
+    if retired.is_empty() {
         return Vec::new();
     }
-
-    // What replaces an implicit declaration is made first, and takes its place.
-    plans.sort_by_key(|(id, plan)| (id.index() < first_implicit, plan.rule.is_last));
+    retired.sort_by_key(|old| (!old.is_stand_in, old.plan.rule.is_last));
     let mut places: Vec<usize> = (0..module.globals().len()).collect();
 
     // The old names step aside, as the new declarations may need them.
-    let names: Vec<_> = plans.iter().map(|&(id, _)| (id, module[id].name())).collect();
+    let names: Vec<_> = retired.iter().map(|old| (old.id, module[old.id].name())).collect();
     names.iter().for_each(|&(id, _)| module.rename_global(id, Default::default()));
     let (mut sites, mut forwarded) = (Sites::find(module, names.iter().map(|&(id, _)| id)), Vec::new());
     let mut postponed = Vec::new();
-    for &(old, ref plan) in &plans {
+    for &Retired { id: old, ref plan, is_stand_in } in &retired {
         let new = plan.declare_successor(module, old);
         if let Some(new) = new {
             module[new].origin = module[new].origin.min(module[old].origin);
@@ -92,14 +96,14 @@ pub fn upgrade(module: &mut Module, reading: Reading) -> Vec<Diagnostic> {
         if let (Action::Redirect, Some(new)) = (plan.rule.action, new) {
             sites.redirect(module, old, new);
             forwarded.push((module[old].address(), module[new].address()));
-        } else if reading.is_from_old_release && old.index() < first_implicit {
+        } else if reading.is_from_old_release && !is_stand_in {
             postponed.push(Task { old, new, plan });
         } else {
             sites.rewrite(module, Task { old, new, plan });
         }
-        places.resize(module.globals().len(), if old.index() < first_implicit { usize::MAX } else { old.index() });
+        places.resize(module.globals().len(), if is_stand_in { old.index() } else { usize::MAX });
     }
-    sites.rewrite_by_function(module, &postponed);
+    sites.rewrite_in_order(module, &postponed);
     places.resize(module.globals().len(), usize::MAX);
 
     let mut removed = FxHashSet::default();

@@ -11,7 +11,8 @@ const MARKER: &str = "clang.arc.retainAutoreleasedReturnValueMarker";
 
 /// The intrinsic for a function of the runtime.
 fn intrinsic_for(name: &str) -> Option<Intrinsic> {
-    let rest = if name == "clang.arc.use" { name } else { name.strip_prefix("objc_")? };
+    let rest =
+        if name == "clang.arc.use" { name } else { name.strip_prefix("objc_").filter(|rest| !rest.contains('.'))? };
     Intrinsic::find(format!("llvm.objc.{}", rest.replace('_', ".")))
 }
 

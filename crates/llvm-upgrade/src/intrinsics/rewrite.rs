@@ -24,31 +24,13 @@ pub enum Outcome {
 /// A body that is being changed.
 pub struct Workshop {
     pub body: Editor,
-    /// The names in use, once a new one has been asked for, and the last suffix given to make one unique.
-    names: Option<FxHashSet<Vec<u8>>>,
-    last_suffix: u32,
     /// Every operand, once that has been asked about.
     operands: Option<FxHashSet<Value>>,
 }
 
 impl Workshop {
     pub fn new(body: Body) -> Self {
-        Self { body: Editor::new(body), names: None, last_suffix: 0, operands: None }
-    }
-
-    fn name(&mut self, value: Value, wanted: &[u8]) {
-        let body = &self.body;
-        let names = self.names.get_or_insert_with(|| {
-            let arguments = (0..body.argument_types().len() as u32).map(Value::argument);
-            let values = arguments.chain(body.blocks().map(Value::from)).chain(body.insts().map(|(id, _)| id.into()));
-            values.map(|value| body.name(value).to_vec()).collect()
-        });
-        let mut name = wanted.to_vec();
-        while !names.insert(name.clone()) {
-            self.last_suffix += 1;
-            name = [wanted, self.last_suffix.to_string().as_bytes()].concat();
-        }
-        self.body.set_name(value, &name);
+        Self { body: Editor::new(body), operands: None }
     }
 }
 
@@ -104,19 +86,17 @@ impl<'a> Rewrite<'a> {
     }
 
     fn conclude(self, outcome: &Outcome) {
-        let Workshop { body, names, .. } = self.workshop;
+        let body = &mut self.workshop.body;
         match *outcome {
             Outcome::Kept => return self.inserted.into_iter().for_each(|inst| body.erase(inst)),
             Outcome::Replaced(value) => body.replace_uses(self.call.into(), value),
             Outcome::Removed => {}
         }
         let name = body.name(self.call.into()).to_vec();
-        match self.heir {
-            Some(heir) => body.set_name(heir, &name),
-            None => _ = names.as_mut().map(|names| names.remove(&name)),
-        }
-        body.set_name(self.call.into(), b"");
         body.erase(self.call);
+        if let Some(heir) = self.heir.filter(|_| !name.is_empty()) {
+            body.set_unique_name(heir, &name);
+        }
     }
 
     pub fn body(&mut self) -> &mut Editor {
@@ -155,7 +135,7 @@ impl<'a> Rewrite<'a> {
     /// Names `value`, if it has just been made. A name that is taken gets a number.
     pub fn named(&mut self, name: impl AsRef<[u8]>, value: Value) -> Value {
         if self.as_latest(value).is_some() && !name.as_ref().is_empty() {
-            self.workshop.name(value, name.as_ref());
+            self.workshop.body.set_unique_name(value, name.as_ref());
         }
         value
     }

@@ -16,29 +16,34 @@ pub struct Declared<'a> {
     pub params: &'a [TypeId],
     /// Whether what LLVM 22 refuses is to stay as it is.
     pub is_strict: bool,
+    /// Today's intrinsic of this name and type.
+    pub current: Option<(Intrinsic, Overloads)>,
+    /// Whether it is that but for the suffix.
+    pub is_misnamed: bool,
 }
 
 impl<'a> Declared<'a> {
     pub fn new(module: &'a Module, name: &'a [u8], ty: TypeId, is_strict: bool) -> Option<Self> {
         let ((result, params, _), full_name) = (module.types.function_parts(ty)?, str::from_utf8(name).ok()?);
-        Some(Self { module, full_name, name: full_name.strip_prefix(PREFIX)?, ty, result, params, is_strict })
+        let current = Intrinsic::find(name).and_then(|found| Some((found, found.overloads(module, ty).ok()?)));
+        let is_misnamed =
+            current.as_ref().is_some_and(|(found, overloads)| found.mangled_name(module, overloads) != name);
+        Some(Self {
+            module,
+            full_name,
+            name: full_name.strip_prefix(PREFIX)?,
+            ty,
+            result,
+            params,
+            is_strict,
+            current,
+            is_misnamed,
+        })
     }
 
     /// Today's intrinsic of this name, whatever its type.
     pub fn namesake(&self) -> Option<Intrinsic> {
         Intrinsic::find(self.full_name)
-    }
-
-    /// Today's intrinsic of this name and type.
-    pub fn current(&self) -> Option<(Intrinsic, Overloads)> {
-        let intrinsic = self.namesake()?;
-        Some((intrinsic, intrinsic.overloads(self.module, self.ty).ok()?))
-    }
-
-    /// Whether it is one of today's intrinsics but for the suffix.
-    pub fn is_misnamed(&self) -> bool {
-        let name = self.current().map(|(intrinsic, overloads)| intrinsic.mangled_name(self.module, &overloads));
-        name.is_some_and(|name| name != self.full_name.as_bytes())
     }
 
     /// The function type with other parameters.
@@ -73,7 +78,7 @@ enum Successor {
 pub struct Rule {
     /// [Patterns](pattern) for the names, which lack the table's prefix.
     names: &'static str,
-    applies: fn(&Declared<'_>) -> bool,
+    applies: Option<fn(&Declared<'_>) -> bool>,
     successor: Successor,
     pub action: Action,
     /// Whether LLVM gets to the successor's name in a second round, and so declares it after the others.
@@ -98,12 +103,12 @@ pub const fn adapt(names: &'static str, successor: &'static str, recipe: Recipe)
 impl Rule {
     /// A rule for those of `names` that are not declared as one of today's intrinsics.
     pub const fn new(names: &'static str, action: Action) -> Self {
-        Self { names, applies: |old| old.current().is_none(), successor: Successor::None, action, is_last: false }
+        Self { names, applies: None, successor: Successor::None, action, is_last: false }
     }
 
     /// Makes it a rule for those that pass this test instead.
     pub const fn when(self, applies: fn(&Declared<'_>) -> bool) -> Self {
-        Self { applies, ..self }
+        Self { applies: Some(applies), ..self }
     }
 
     /// Gives an overloaded successor another function type than the old one.
@@ -123,9 +128,13 @@ impl Rule {
     }
 
     /// How the rule applies to `old`, whose name is `name` after the table's prefix.
-    pub fn plan(self, old: &Declared<'_>, name: &str) -> Option<Plan> {
-        let stem = pattern::stem(self.names, name).filter(|_| (self.applies)(old))?;
-        let mut plan = Plan::new(self, old.name, stem);
+    pub fn plan(&self, old: &Declared<'_>, name: &str) -> Option<Plan> {
+        // The test costs less than the patterns, and keeps nearly all of today's intrinsics from them.
+        if !self.applies.map_or(old.current.is_none(), |applies| applies(old)) {
+            return None;
+        }
+        let stem = pattern::stem(self.names, name)?;
+        let mut plan = Plan::new(*self, old.name, stem);
         if let Successor::Named(name, ty) = self.successor {
             let intrinsic = Intrinsic::find(format!("{PREFIX}{}", name.replace('$', stem)))?;
             let overloads = match self.action {

@@ -90,13 +90,13 @@ impl Sites {
         after.iter().rev().chain(before).for_each(|&site| self.rewrite_one(module, task, site));
     }
 
-    /// Rewrites calls in the order that LLVM has for bitcode: a function at a time, and there the latest first.
-    pub fn rewrite_by_function(&mut self, module: &mut Module, tasks: &[Task<'_>]) {
+    /// Rewrites calls in the order that LLVM has for bitcode, which is that in which they stand.
+    pub fn rewrite_in_order(&mut self, module: &mut Module, tasks: &[Task<'_>]) {
         let mut calls = Vec::new();
         for task in tasks {
-            calls.extend(self.uses(module, task.old).calls.drain(..).rev().map(|site| (task, site)));
+            calls.extend(self.uses(module, task.old).calls.drain(..).map(|site| (task, site)));
         }
-        calls.sort_by_key(|&(_, (function, _))| function);
+        calls.sort_by_key(|&(_, site)| site);
         calls.into_iter().for_each(|(&task, site)| self.rewrite_one(module, task, site));
     }
 

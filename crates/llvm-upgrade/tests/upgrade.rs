@@ -1,0 +1,77 @@
+//! Each `intrinsics/NAME.ll` prints as `NAME.expected`, or has the errors there. `BLESS=1 cargo test` rewrites those.
+
+use irloom_base::Severity;
+use irloom_llvm_text::{Options, parse, to_text};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+fn inputs() -> Vec<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/intrinsics");
+    let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    files.filter(|path| path.extension().is_some_and(|extension| extension == "ll")).collect()
+}
+
+fn upgraded(text: &str) -> String {
+    let parsed = parse(text.as_bytes(), Options::default());
+    let errors: String =
+        parsed.diagnostics.iter().filter(|found| found.severity == Severity::Error).map(|e| format!("{e}\n")).collect();
+    if errors.is_empty() { to_text(&parsed.module) } else { errors }
+}
+
+#[test]
+fn each_file_is_upgraded_as_expected() {
+    for path in inputs() {
+        let (found, expected) = (upgraded(&fs::read_to_string(&path).unwrap()), path.with_extension("expected"));
+        if std::env::var_os("BLESS").is_some() {
+            fs::write(&expected, &found).unwrap();
+        }
+        assert!(found == fs::read_to_string(expected).unwrap(), "{} now gives\n{found}", path.display());
+    }
+}
+
+#[test]
+fn what_has_been_upgraded_stays_as_it_is() {
+    for path in inputs().iter().filter(|path| !path.ends_with("misused.ll")) {
+        let once = upgraded(&fs::read_to_string(path).unwrap());
+        assert_eq!(upgraded(&once), once, "{}", path.display());
+    }
+}
+
+#[test]
+fn strict_text_keeps_what_llvm_refuses() {
+    let text = "declare i1 @llvm.coro.end(ptr, i1, token)";
+    assert!(to_text(&parse(text.as_bytes(), Options::default().strict(true)).module).contains(text));
+    assert!(upgraded(text).contains("declare void @llvm.coro.end("));
+}
+
+/// Calls each old intrinsic of the files with the types of each other one, and with types that none had.
+#[test]
+fn no_operands_make_a_rule_panic() {
+    let texts: String = inputs().iter().map(|path| fs::read_to_string(path).unwrap()).collect();
+    let calls = texts.lines().filter_map(|line| line.split_once("call ")?.1.split_once(" @"));
+    let (mut names, mut shapes) = (Vec::new(), Vec::new());
+    for (result, rest) in calls {
+        let (name, args) = rest.split_once('(').unwrap();
+        let args = args.rsplit_once(')').unwrap().0.split(", ").map(|argument| match argument.split_once('%') {
+            Some((ty, _)) => format!("{ty}poison"),
+            None => argument.to_owned(),
+        });
+        names.push(name);
+        shapes.push((result, args.collect::<Vec<_>>().join(", ")));
+    }
+    for ty in ["i3", "<1 x i8>", "<3 x i256>", "<4000000000 x i8>", "<vscale x 4 x i32>", "<2 x ptr>", "{ i8 }"] {
+        shapes.extend((1..3).map(|count| (ty, format!("{ty} undef, ").repeat(count) + "i32 -1")));
+    }
+    names.sort_unstable();
+    names.dedup();
+    let mut refused = 0;
+    for (result, args) in shapes {
+        let body: String = names.iter().map(|name| format!("call {result} @{name}({args})\n")).collect();
+        let types = args.split(", ").map(|argument| argument.rsplit_once(' ').map_or("", |(ty, _)| ty));
+        let types = types.collect::<Vec<_>>().join(", ");
+        let declarations: String = names.iter().map(|name| format!("declare {result} @{name}({types})\n")).collect();
+        let text = format!("{declarations}define void @f() {{\n{body}ret void\n}}");
+        refused += upgraded(&text).matches("error[retired-intrinsic]").count();
+    }
+    assert!(refused > 1000, "only {refused} calls reached a rule");
+}
