@@ -4,16 +4,17 @@
 //! `RESULT PARAMETER...: NAME...`. Types are spelled as in the suffix of an intrinsic, and `{a,b}` in a name stands
 //! for each word in turn. An argument is a variable, unless its type is followed by `<N` for a number below N, `=A|B`
 //! for one of those numbers, or `?` for a variable, all ones and any number in turn. `once` starts the line of
-//! intrinsics whose second call crashes LLVM.
+//! intrinsics whose second call crashes LLVM. `x86.avx512.cmp` is apart because LLVM fails on a module that has both
+//! those and their masked forms.
 
 use super::accepts_and_prints;
 use crate::differential::Trial;
 use crate::tools;
 use anyhow::{Context, Result};
+use fastrand::Rng;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 const CALLS_OF_EACH: u64 = 6;
 
@@ -21,6 +22,7 @@ const CALLS_OF_EACH: u64 = 6;
 pub fn old_intrinsics(trial: &Trial) -> Result<()> {
     for entry in fs::read_dir(tools::input("old-intrinsics"))? {
         let path = entry?.path();
+        let mut random = Rng::with_seed(trial.seed);
         let family = path.file_stem().context("a family has a name")?.to_string_lossy();
         let prefix = if family == "generic" { "llvm.".to_owned() } else { format!("llvm.{family}.") };
         // A name that has had several types is in as many modules.
@@ -29,7 +31,7 @@ pub fn old_intrinsics(trial: &Trial) -> Result<()> {
             let (types, names) = line.split_once(": ").with_context(|| format!("no names in `{line}`"))?;
             for name in names.split(' ').flat_map(spellings) {
                 let turn = *seen.entry(name.clone()).and_modify(|turn| *turn += 1).or_insert(0);
-                *modules.entry(turn).or_default() += &caller(&(prefix.clone() + &name), types, trial.seed)?;
+                *modules.entry(turn).or_default() += &caller(&(prefix.clone() + &name), types, &mut random)?;
             }
         }
         for (turn, module) in modules {
@@ -81,7 +83,7 @@ fn constant(choices: &str, call: u64, random: u64) -> Result<Option<String>> {
 }
 
 /// The declaration of an intrinsic, and a function that calls it several times and stores the results.
-fn caller(name: &str, types: &str, seed: u64) -> Result<String> {
+fn caller(name: &str, types: &str, random: &mut Rng) -> Result<String> {
     let (calls, types) = types.strip_prefix("once ").map_or((CALLS_OF_EACH, types), |types| (1, types));
     let words = types.split(' ').map(|word| word.split_at(word.find(['<', '=', '?']).unwrap_or(word.len())));
     let mut words = words.map(|(short, choices)| (type_text(short), choices));
@@ -92,9 +94,7 @@ fn caller(name: &str, types: &str, seed: u64) -> Result<String> {
     for call in 0..calls {
         let mut args = list.clone();
         for (index, (ty, choices)) in params.iter().enumerate() {
-            let mut random = DefaultHasher::new();
-            (seed, name, call, index).hash(&mut random);
-            if let Some(constant) = constant(choices, call, random.finish())? {
+            if let Some(constant) = constant(choices, call, random.u64(..))? {
                 args[index] = format!("{ty} {constant}");
             }
         }
