@@ -54,7 +54,7 @@ pub const AARCH64: &[Rule] = &[
         r.shuffle(low, high, 8, |lane| lane)
     }),
     // SVE
-    rename("sve.rev.*", "vector.reverse"),
+    rename("sve.rev.nxv*", "vector.reverse"),
     rename("sve.addqv.*", "aarch64.sve.faddqv").when(gives_floats),
     adapt("sve.bf{dot,mlalb,mlalt}.lane", "aarch64.$.v2", refit),
     expand("sve.fcvt{,nt}.bf16f32", convert_under_wider_predicate),

@@ -10,3 +10,8 @@ define i32 @exclusive(i16* %p) {
 }
 
 declare i32 @llvm.arm.ldrex.p0i16(i16*)
+
+define <8 x i64> @broadcast(i64 %n) {
+  %all = call <8 x i64> @llvm.x86.avx512.pbroadcastq.i64.512(i64 %n)
+  ret <8 x i64> %all
+}

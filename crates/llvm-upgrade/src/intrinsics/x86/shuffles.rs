@@ -9,7 +9,9 @@ use irloom_llvm_ir::{TypeId, Value};
 
 pub const RULES: &[Rule] = &[
     // Broadcasts.
-    expand("avx512.mask.pbroadcast.*", |r| masked(r, |r, [element]| r.splat(element, r.ty))),
+    expand("avx512.mask.pbroadcast.* avx512.pbroadcast{d.i32,q.i64}.512", |r| {
+        masked(r, |r, [element]| r.splat(element, r.ty))
+    }),
     expand("avx2.vbroadcast.* avx{2,512}.pbroadcast{b,w,d,q}.{128,256,512} avx512.mask.broadcast.s*", |r| {
         masked(r, |r, [vector]| r.swizzle(vector, r.lanes(r.ty)?, |_| 0))
     }),
