@@ -55,6 +55,19 @@ numbers! {
     name {
         VALUE = 1, BLOCK = 2, FUNCTION = 3, COMBINED = 5,
     }
+    /// Records of the block of paths of modules, which goes with a combined summary.
+    module_path {
+        PATH = 1, HASH = 2,
+    }
+    /// Records of a summary.
+    summary {
+        FUNCTION = 1, PROFILED_FUNCTION = 2, VARIABLE = 3, COMBINED_FUNCTION = 4, COMBINED_PROFILED_FUNCTION = 5,
+        COMBINED_VARIABLE = 6, ALIAS = 7, COMBINED_ALIAS = 8, ORIGINAL_NAME = 9, VERSION = 10, TYPE_TESTS = 11,
+        ASSUMED_CALLS = 12, CHECKED_CALLS = 13, ASSUMED_CONSTANT_CALL = 14, CHECKED_CONSTANT_CALL = 15, GUID = 16,
+        CFI_DEFINITIONS = 17, CFI_DECLARATIONS = 18, WEIGHTED_FUNCTION = 19, FLAGS = 20, TYPE = 21, COMPATIBLE_VTABLES = 22,
+        VTABLE = 23, BLOCK_COUNT = 24, PARAMETERS = 25, CALL_SITE = 26, ALLOCATION = 27, COMBINED_CALL_SITE = 28,
+        COMBINED_ALLOCATION = 29, STACK_IDS = 30, CONTEXT_IDS = 31, CONTEXTS = 32, BARE_ALLOCATION = 33,
+    }
     /// Records of a block of use-list orders.
     use_list {
         VALUE = 1, BLOCK = 2,

@@ -2,7 +2,7 @@
 
 use crate::bitstream::{Block, BlockInfo, BlockSpan, Entry, Fault, malformed, unknown};
 use crate::codes::{block, identification};
-use irloom_base::Diagnostic;
+use irloom_base::{Diagnostic, Report};
 
 pub const MAGIC: &[u8; 4] = b"BC\xC0\xDE";
 /// What Apple's targets put before the bitcode.
@@ -107,11 +107,11 @@ impl<'a> File<'a> {
     }
 
     /// Finds the modules in `bytes`. Several files may follow each other, as in a section that a linker has joined.
-    pub fn parse(bytes: &'a [u8]) -> Result<Self, Diagnostic> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self, Report> {
         let (mut file, mut offset) = (Self::default(), 0);
         loop {
             let fail = |failure: Failure| {
-                damaged(failure.fault).in_binary(Some(failure.offset as u64), block_name(failure.block))
+                Report::from(damaged(failure.fault).in_binary(Some(failure.offset as u64), block_name(failure.block)))
             };
             let end = file.add_stream(bytes, offset).map_err(fail)?;
             offset = end + bytes[end..].iter().take_while(|&&byte| byte == 0).count();

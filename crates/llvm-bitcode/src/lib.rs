@@ -9,6 +9,7 @@ pub mod codes;
 mod file;
 mod node_layout;
 mod read;
+mod summary_layout;
 mod write;
 
 pub use file::{File, ModuleEntry};

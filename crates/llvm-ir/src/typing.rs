@@ -1,6 +1,6 @@
 //! The types that operations take and give. Readers use these rules to type results, and the verifier to check them.
 
-use crate::{ConstId, Constant, ConstantKind, Expr, Module, Opcode, TargetType, Type, TypeId, Types};
+use crate::{ConstId, Constant, ConstantKind, Expr, Module, Opcode, Seen, TargetType, Type, TypeId, Types};
 
 /// Whether a cast of `opcode` can take `from` to `to`.
 pub fn is_valid_cast(types: &Types, opcode: Opcode, from: TypeId, to: TypeId) -> bool {
@@ -161,6 +161,26 @@ pub fn is_made_of_floats(types: &Types, mut ty: TypeId) -> bool {
         }
     }
     types.scalar(ty).is_float()
+}
+
+/// For each way in which a struct under `roots` contains itself, the struct whose definition closes that circle.
+pub fn recursive_structs(types: &Types, roots: impl DoubleEndedIterator<Item = TypeId>) -> Vec<TypeId> {
+    let (mut entered, mut left, mut open_structs, mut found) =
+        (Seen::default(), Seen::default(), Vec::new(), Vec::new());
+    let mut pending: Vec<_> = roots.rev().map(|root| (root, false)).collect();
+    while let Some((ty, is_leaving)) = pending.pop() {
+        if is_leaving {
+            left.is_new(ty);
+            open_structs.pop_if(|&mut open| open == ty);
+        } else if entered.is_new(ty) {
+            open_structs.extend(types.named(ty).map(|_| ty));
+            pending.push((ty, true));
+            pending.extend(types.children(ty).map(|child| (child, false)));
+        } else if !left.contains(ty) {
+            found.extend(open_structs.last());
+        }
+    }
+    found
 }
 
 /// Whether `ty` can be a field of a struct.

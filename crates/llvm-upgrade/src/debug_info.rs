@@ -100,6 +100,18 @@ pub fn expression(version: u64, elements: &[u64]) -> Vec<u64> {
     new
 }
 
+/// Upgrades every expression, in text whose other syntax shows that it is from before LLVM 4.
+pub fn textual_expressions(module: &mut Module) {
+    let old = module.metadata.iter().filter(|(_, node)| node.elements().len() > 0);
+    for (id, origin, elements) in
+        old.map(|(id, node)| (id, node.origin, node.elements().collect::<Vec<_>>())).collect::<Vec<_>>()
+    {
+        let mut draft = Draft::expression(expression(0, &elements));
+        draft.origin = origin;
+        module.metadata.set(id, &draft);
+    }
+}
+
 /// Before LLVM 5, declaring an argument that is passed by reference took a dereference that is now implied.
 pub(crate) fn drop_implied_dereferences(module: &mut Module) {
     for function in module.globals().map(|(id, _)| id).collect::<Vec<_>>() {
@@ -166,30 +178,43 @@ pub fn debug_fields(module: &mut Module, fields: &[OldField]) {
             Role::Function => {
                 global_in(module, operand).into_iter().for_each(|function| attach(module, function, node))
             }
-            Role::Variable => _ = wrapped.insert(node, variable_with_location(module, node, operand)),
+            Role::Variable => match (global_in(module, operand), operand.kind()) {
+                (Some(global), _) => attach(module, global, node),
+                (None, MdKind::Node(expression)) => _ = wrapped.insert(node, pair(module, node, Some(expression), &[])),
+                (None, _) => {
+                    let value = crate::module_flags::number_in(module, operand);
+                    wrapped.extend(
+                        value.map(|value| (node, pair(module, node, None, &[op::CONSTU, value, op::STACK_VALUE]))),
+                    );
+                }
+            },
         }
     }
     if fields.is_empty() {
         return;
     }
     resolve_type_names(module);
-    // The lists of globals held the variables themselves.
+    // Compile units and globals held the variables themselves.
+    let wrap = |module: &mut Module, node: NodeId| match wrapped.get(&node) {
+        None if module.metadata.kind(node) == NodeKind::GlobalVariable => pair(module, node, None, &[]),
+        known => known.copied().unwrap_or(node),
+    };
     let units = module.metadata.iter().filter(|(_, node)| node.kind == NodeKind::CompileUnit);
     for (unit, list) in
         units.filter_map(|(id, node)| Some((id, node.operand(Field::Globals).as_node()?))).collect::<Vec<_>>()
     {
-        let mut entries: Vec<Md> = module.metadata.get(list).operands().collect();
-        for entry in &mut entries {
-            if let Some(variable) =
-                entry.as_node().filter(|&entry| module.metadata.kind(entry) == NodeKind::GlobalVariable)
-            {
-                *entry =
-                    (*wrapped.entry(variable).or_insert_with(|| variable_with_location(module, variable, Md::NULL)))
-                        .into();
-            }
-        }
-        let list = module.metadata.push(&Draft::tuple(entries));
+        let old: Vec<Md> = module.metadata.get(list).operands().collect();
+        let new =
+            Draft::tuple(old.into_iter().map(|entry| entry.as_node().map_or(entry, |node| wrap(module, node).into())));
+        let list = module.metadata.push(&new);
         set_field(module, unit, Field::Globals, list.into());
+    }
+    for global in module.globals().map(|(id, _)| id).collect::<Vec<_>>() {
+        let old = std::mem::take(&mut module[global].attachments);
+        module[global].attachments = old
+            .into_iter()
+            .map(|attachment| Attachment { node: wrap(module, attachment.node), ..attachment })
+            .collect();
     }
 }
 
@@ -250,23 +275,10 @@ fn attach(module: &mut Module, global: GlobalId, node: NodeId) {
     );
 }
 
-/// The `!DIGlobalVariableExpression` for a variable that held its own address, value or expression.
-fn variable_with_location(module: &mut Module, variable: NodeId, location: Md) -> NodeId {
-    let mut draft = Draft::from(module.metadata.get(variable));
-    draft.is_distinct = true;
-    module.metadata.set(variable, &draft);
-    let expression = match location.kind() {
-        MdKind::Node(expression) => expression,
-        _ => {
-            let value = crate::module_flags::number_in(module, location);
-            module
-                .metadata
-                .push(&Draft::expression(value.into_iter().flat_map(|value| [op::CONSTU, value, op::STACK_VALUE])))
-        }
-    };
+/// A `!DIGlobalVariableExpression` of `variable` and `expression`, or else of an expression with `elements`.
+fn pair(module: &mut Module, variable: NodeId, expression: Option<NodeId>, elements: &[u64]) -> NodeId {
+    let expression = expression.unwrap_or_else(|| module.metadata.push(&Draft::expression(elements.iter().copied())));
     let mut pair = Draft::new(NodeKind::GlobalVariableExpression);
-    (pair.is_distinct, pair.origin) = (true, draft.origin);
-    let pair = module.metadata.push(pair.set_operand(Field::Var, variable).set_operand(Field::Expr, expression));
-    global_in(module, location).into_iter().for_each(|global| attach(module, global, pair));
-    pair
+    (pair.is_distinct, pair.origin) = (true, module.metadata.get(variable).origin);
+    module.metadata.push(pair.set_operand(Field::Var, variable).set_operand(Field::Expr, expression))
 }

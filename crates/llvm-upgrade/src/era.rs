@@ -41,6 +41,7 @@ macro_rules! old_forms {
 }
 
 old_forms! {
+    AddressSafety until (3, 2): "the attribute `address_safety`",
     CastAcrossSpaces until (3, 3): "a `bitcast` between address spaces",
     CompareExchange until (3, 4): "a `cmpxchg` with one ordering",
     Linkage until (3, 4): "this linkage",

@@ -8,7 +8,7 @@ fn obsolete(module: &Module) -> Option<Seen> {
     let (mut found, mut any) = (Seen::default(), false);
     // A constant is made after its operands, so it comes after them.
     for (id, constant) in module.constants.iter() {
-        let is_old = matches!(&constant.kind, ConstantKind::Expr(expr) if !Expr::is_current(expr.opcode));
+        let is_old = matches!(&constant.kind, ConstantKind::Expr(expr) if !Expr::is_current(expr.opcode) || module.types.vector_shape(expr.element_type).is_some_and(|shape| shape.1));
         if is_old || (any && constant.kind.operands().iter().any(|&operand| found.contains(operand))) {
             found.is_new(id);
             any = true;
@@ -21,12 +21,19 @@ pub fn upgrade(module: &mut Module) {
     let Some(obsolete) = obsolete(module) else { return };
     let is_obsolete = |operand: &Value| operand.as_constant().is_some_and(|constant| obsolete.contains(constant));
     module.change_bodies(|module, _, body| {
+        // Metadata cannot wait for an instruction, so there the value is lost.
+        let wrapped = body
+            .records()
+            .iter()
+            .flat_map(|&record| body.record_operands(record))
+            .chain(body.insts().flat_map(|(_, inst)| body.operands(inst)));
+        let is_described = wrapped.flat_map(|&operand| body.wrapped(operand)).any(is_obsolete);
         let users: Vec<InstId> = body
             .insts()
             .filter(|&(_, inst)| !inst.opcode.is_pad() && body.operands(inst).iter().any(is_obsolete))
             .map(|(id, _)| id)
             .collect();
-        if users.is_empty() {
+        if users.is_empty() && !is_described {
             return;
         }
         let mut expander = Expander {
@@ -37,6 +44,14 @@ pub fn upgrade(module: &mut Module) {
         };
         users.into_iter().for_each(|user| expander.expand_operands(user));
         *body = expander.body.finish(|ty| module.constants.poison(ty));
+        if is_described {
+            body.map_values(|value| {
+                value
+                    .as_constant()
+                    .filter(|_| is_obsolete(&value))
+                    .map_or(value, |lost| module.constants.poison(module.constants[lost].ty).into())
+            });
+        }
     });
 }
 

@@ -34,7 +34,7 @@ fn add_associated_data(module: &mut Module, list: GlobalId) -> Option<()> {
     let initializer = constants.aggregate(types, ty, &entries);
     module[list].value_type = ty;
     if let GlobalKind::Variable(variable) = &mut module[list].kind {
-        variable.initializer = Some(initializer);
+        (variable.initializer, variable.is_constant) = (Some(initializer), false);
     }
     // LLVM makes a new variable, which comes after the others.
     let order: Vec<_> = module.globals().map(|(id, _)| id).filter(|&id| id != list).chain([list]).collect();

@@ -9,6 +9,7 @@ mod debug_info;
 mod era;
 mod expressions;
 mod globals;
+mod inline_asm;
 mod intrinsics;
 mod layout;
 mod metadata;
@@ -17,7 +18,7 @@ mod spellings;
 mod strip;
 
 pub use attributes::drop_unsuitable_attributes;
-pub use debug_info::{OldField, OldFieldName, Role, debug_fields, expression, old_flag};
+pub use debug_info::{OldField, OldFieldName, Role, debug_fields, expression, old_flag, textual_expressions};
 pub use era::{OldForm, Release, era_note};
 pub use intrinsics::is_retired_intrinsic;
 pub use layout::data_layout;
@@ -48,13 +49,16 @@ pub fn module(module: &mut Module, reading: Reading) -> Vec<Diagnostic> {
     let (node_count, strict) = (module.metadata.count(), reading.is_strict_text);
     module_flags::upgrade(module, strict);
     expressions::upgrade(module);
-    let diagnostics = intrinsics::upgrade(module, reading);
+    if reading.is_from_old_release {
+        inline_asm::upgrade(module);
+    }
+    let mut diagnostics = intrinsics::upgrade(module, reading);
     if reading.has_old_expressions {
         debug_info::drop_implied_dereferences(module);
     }
     annotations::upgrade(module);
     attributes::upgrade(module);
-    metadata::upgrade(module);
+    diagnostics.extend(metadata::upgrade(module, reading.is_from_old_release));
     debug_info::move_local_imports(module);
     globals::upgrade(module, strict);
     if module.metadata.count() != node_count {

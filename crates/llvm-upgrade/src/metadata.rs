@@ -1,6 +1,6 @@
 //! Attachments whose nodes have changed shape: `!tbaa` and `!llvm.loop`.
 
-use irloom_base::parallel;
+use irloom_base::{Diagnostic, limits, parallel};
 use irloom_llvm_ir::metadata::Draft;
 use irloom_llvm_ir::{Attachment, KindId, Md, Module, Node, NodeId, NodeKind, TypeId};
 use rustc_hash::FxHashMap;
@@ -12,6 +12,15 @@ fn is_scalar_tag(tag: Node<'_>) -> bool {
     tag.kind == NodeKind::Tuple
         && tag.operands().len() > 0
         && (tag.operand_at(0).as_node().is_none() || tag.operands().len() < 3)
+}
+
+/// Whether the type that an old tag is, and each of its parents, has a name and a parent, up to a root that has none.
+fn leads_to_root(module: &Module, tag: NodeId) -> bool {
+    let parent =
+        |node: &Node<'_>| module.metadata.node(node.operand_at(1)).filter(|_| node.operand_at(0).as_string().is_some());
+    let mut ancestors =
+        std::iter::successors(Some(module.metadata.get(tag)), parent).take(limits::NESTING as usize).skip(1);
+    ancestors.any(|node| node.operands().len() < 2)
 }
 
 /// What follows `llvm.vectorizer.` in a loop's hint.
@@ -28,7 +37,8 @@ fn is_old(module: &Module, Attachment { kind, node }: Attachment) -> bool {
     }
 }
 
-pub fn upgrade(module: &mut Module) {
+/// Gives a warning if, as in LLVM, old tags that cannot be upgraded take all the others with them.
+pub fn upgrade(module: &mut Module, may_drop_tags: bool) -> Option<Diagnostic> {
     let old = parallel::map(
         module.batches(),
         || (),
@@ -41,7 +51,8 @@ pub fn upgrade(module: &mut Module) {
                 .collect::<Vec<_>>()
         },
     );
-    let mut upgraded = FxHashMap::default();
+    let is_broken = |old: &Attachment| old.kind == KindId::TBAA && !leads_to_root(module, old.node);
+    let (drops_tags, mut upgraded) = (may_drop_tags && old.iter().flatten().any(is_broken), FxHashMap::default());
     for Attachment { kind, node } in old.into_iter().flatten() {
         upgraded
             .entry((kind, node))
@@ -52,8 +63,13 @@ pub fn upgrade(module: &mut Module) {
             node: upgraded.get(&(old.kind, old.node)).copied().unwrap_or(old.node),
             ..old
         };
-        module.change_bodies(|_, _, body| body.map_attachments(|_, old| Some(replace(old))));
+        module.change_bodies(|_, _, body| {
+            body.map_attachments(|_, old| Some(replace(old)).filter(|_| !drops_tags || old.kind != KindId::TBAA))
+        });
     }
+    drops_tags.then(|| {
+        Diagnostic::warning("old-tbaa", "the `!tbaa` tags are dropped, as their old form has no meaning in LLVM 22")
+    })
 }
 
 /// A tuple that errors place where `old` is.

@@ -70,8 +70,7 @@ impl Commands for Llvm {
         {
             last.help.push("`--strip-debug` writes the module without its debug info".into());
         }
-        let bytes = (!report.has_errors())
-            .then(|| bitcode::write(&module).map_err(|errors| report.diagnostics.extend(errors.diagnostics)).ok());
+        let bytes = (!report.has_errors()).then(|| modules::reported(bitcode::write(&module), report));
         job.discard(module);
         bytes.flatten().map_or(Ok(()), |bytes| out.write_all(&bytes))
     }

@@ -15,14 +15,15 @@ fn parse(job: &Job, report: &mut Report) -> Module {
     parsed.module
 }
 
+pub fn reported<T>(result: Result<T, Report>, report: &mut Report) -> Option<T> {
+    result.map_err(|errors| report.diagnostics.extend(errors.diagnostics)).ok()
+}
+
 fn decode(member: &Member<'_>, report: &mut Report) -> Option<Module> {
-    let module = member
-        .entry
-        .clone()
-        .and_then(|entry| bitcode::Reader::new(&entry))
-        .map_err(Report::from)
-        .and_then(bitcode::Reader::finish);
-    module.map_err(|errors| report.diagnostics.extend(errors.diagnostics)).ok()
+    let module = member.entry.clone().and_then(|entry| bitcode::Reader::new(&entry)).and_then(bitcode::Reader::finish);
+    let (module, warnings) = reported(module, report)?;
+    report.diagnostics.extend(warnings);
+    Some(module)
 }
 
 fn with_list(error: Diagnostic, members: &[Member<'_>]) -> Diagnostic {
@@ -33,14 +34,14 @@ fn with_list(error: Diagnostic, members: &[Member<'_>]) -> Diagnostic {
 }
 
 /// The members that `--member` leaves.
-fn chosen<'a>(job: &Job<'a>) -> Result<Vec<Member<'a>>, Diagnostic> {
+fn chosen<'a>(job: &Job<'a>) -> Result<Vec<Member<'a>>, Report> {
     let members = llvm::members(job.bytes)?;
     match job.member.map(|name| (name, members.iter().find(|member| member.name == name))) {
-        None if members.is_empty() => Err(Diagnostic::error("no-member", "its section for bitcode is empty")),
+        None if members.is_empty() => Err(Diagnostic::error("no-member", "its section for bitcode is empty").into()),
         None => Ok(members),
         Some((_, Some(member))) => Ok(vec![member.clone()]),
         Some((name, None)) => {
-            Err(with_list(Diagnostic::error("no-member", format!("no module is called {name:?}")), &members))
+            Err(with_list(Diagnostic::error("no-member", format!("no module is called {name:?}")), &members).into())
         }
     }
 }
@@ -50,7 +51,7 @@ pub fn only(job: &Job, report: &mut Report) -> Option<Module> {
     if job.format.is_text() {
         return Some(parse(job, report));
     }
-    match &chosen(job).map_err(|error| report.push(error)).ok()?[..] {
+    match &reported(chosen(job), report)?[..] {
         [member] => decode(member, report),
         members => {
             report.push(with_list(
@@ -74,7 +75,7 @@ pub fn each<T: Send>(
         job.discard(module);
         return vec![result];
     }
-    let members = chosen(job).map_err(|error| report.push(error)).unwrap_or_default();
+    let members = reported(chosen(job), report).unwrap_or_default();
     let results = parallel::map(
         &members,
         || (),

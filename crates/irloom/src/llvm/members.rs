@@ -1,6 +1,6 @@
 //! Finding the modules in a file of bitcode, an object file or an archive.
 
-use irloom_base::Diagnostic;
+use irloom_base::{Diagnostic, Report};
 use irloom_llvm_bitcode::{File, ModuleEntry};
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection};
@@ -15,14 +15,14 @@ pub struct Member<'a> {
     /// It is empty for the only module of a file that is no archive.
     pub name: String,
     /// The module, for a [`Reader`](irloom_llvm_bitcode::Reader), or why it cannot be found.
-    pub entry: Result<ModuleEntry<'a>, Diagnostic>,
+    pub entry: Result<ModuleEntry<'a>, Report>,
 }
 
 /// The modules in bitcode, in the sections of an object file, or in the members of an archive.
 ///
 /// # Errors
 /// `damaged-container`.
-pub fn members(bytes: &[u8]) -> Result<Vec<Member<'_>>, Diagnostic> {
+pub fn members(bytes: &[u8]) -> Result<Vec<Member<'_>>, Report> {
     let damaged =
         |error| Diagnostic::error("damaged-container", format!("the object file or archive is damaged: {error}"));
     let mut members = Vec::new();

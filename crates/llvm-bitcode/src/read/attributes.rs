@@ -79,11 +79,7 @@ impl Builder {
         let number = match kind {
             AttrKind::Memory if number < MEMORY_VERSION => {
                 let rest = Memory(number).at(Location::Errno);
-                Memory(number & 0x3f)
-                    .with(Location::Other, rest)
-                    .with(Location::Target0, rest)
-                    .with(Location::Target1, rest)
-                    .0
+                Memory(number & 0x3f).with(Location::Other, rest).0
             }
             AttrKind::Memory => number & Memory::everywhere(Access::ReadWrite).0,
             AttrKind::Captures => number & 0xff,

@@ -30,7 +30,10 @@ impl FunctionReader<'_> {
                 self.typed_operand(&mut fields)?;
             }
         }
-        self.bundles.push(Bundle { tag, len: self.operands.len() as u32 });
+        // This one once marked a call without naming a function, and meant nothing more.
+        if !self.operands.is_empty() || self.module.strings[tag] != *b"clang.arc.attachedcall" {
+            self.bundles.push(Bundle { tag, len: self.operands.len() as u32 });
+        }
         self.bundle_inputs.append(&mut self.operands);
         Ok(())
     }

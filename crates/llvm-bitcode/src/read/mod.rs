@@ -12,6 +12,7 @@ mod function;
 mod globals;
 mod inst;
 mod metadata;
+mod summary;
 mod types;
 
 use crate::bitstream::{Block, BlockInfo, BlockSpan, Entry, malformed, unknown};
@@ -38,7 +39,7 @@ const BATCH_BYTES: usize = 32 << 10;
 /// `damaged-bitcode`, `newer-bitcode`, and `several-modules` for a file that [`File`] has to be asked about.
 pub fn read(bytes: &[u8]) -> Result<Module, Report> {
     match &File::parse(bytes)?.modules[..] {
-        [entry] => Reader::new(entry)?.finish(),
+        [entry] => Reader::new(entry)?.finish().map(|(module, _)| module),
         several => Err(Diagnostic::error("several-modules", format!("the file has {} modules", several.len())).into()),
     }
 }
@@ -85,7 +86,7 @@ pub struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     /// Reads everything but the bodies.
-    pub fn new(entry: &ModuleEntry<'a>) -> Result<Self, Diagnostic> {
+    pub fn new(entry: &ModuleEntry<'a>) -> Result<Self, Report> {
         let tables = Tables { bytes: entry.bytes, string_table: entry.string_table, ..Tables::default() };
         let (module, scope, next_node, blocks, functions, old_fields) = Default::default();
         let mut reader = Self {
@@ -119,13 +120,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads the body of one function, if it has one that has not been read.
-    pub fn load(&mut self, function: GlobalId) -> Result<(), Diagnostic> {
+    pub fn load(&mut self, function: GlobalId) -> Result<(), Report> {
         let position = self.functions.binary_search_by_key(&function, |entry| entry.0);
         self.load_all(position.into_iter().collect())
     }
 
-    /// Reads the other bodies, and upgrades the module to LLVM 22.
-    pub fn finish(mut self) -> Result<Module, Report> {
+    /// Reads the other bodies, and upgrades the module to LLVM 22. The warnings are about what that had to drop.
+    pub fn finish(mut self) -> Result<(Module, Vec<Diagnostic>), Report> {
         self.load_all((0..self.functions.len()).collect())?;
         self.check_block_addresses()
             .map_err(|fault| self.entry.diagnose(Failure::in_block(self.entry.span, fault), None))?;
@@ -133,7 +134,7 @@ impl<'a> Reader<'a> {
         module.globals_mut().for_each(|global| global.attachments.sort_by_key(|attachment| attachment.kind));
         upgrade::debug_fields(&mut module, &self.old_fields);
         module.merge_equal_nodes();
-        let errors = upgrade::module(
+        let found = upgrade::module(
             &mut module,
             upgrade::Reading {
                 has_old_expressions: self.has_old_expressions,
@@ -141,7 +142,8 @@ impl<'a> Reader<'a> {
                 ..Default::default()
             },
         );
-        if errors.is_empty() { Ok(module) } else { Err(errors.into()) }
+        let found = Report::from(found);
+        if found.has_errors() { Err(found) } else { Ok((module, found.diagnostics)) }
     }
 
     fn spans(&self, id: u32) -> Vec<BlockSpan> {
@@ -218,6 +220,8 @@ impl<'a> Reader<'a> {
         }
         self.functions =
             globals.definitions.iter().zip(bodies).map(|(&(function, ty), span)| (function, ty, span, false)).collect();
+        self.module.summary.entries = summary::read(&self.module, &self.tables, &self.blocks, &globals.hash)?;
+        irloom_llvm_ir::summary::put_in_order(&mut self.module);
         self.read_metadata()
     }
 
@@ -267,7 +271,7 @@ impl<'a> Reader<'a> {
         self.has_old_expressions |= additions.has_old_expressions;
     }
 
-    fn load_all(&mut self, mut positions: Vec<usize>) -> Result<(), Diagnostic> {
+    fn load_all(&mut self, mut positions: Vec<usize>) -> Result<(), Report> {
         positions.retain(|&position| !self.functions[position].3);
         let mut bytes = 0;
         let fills_batch = |&position: &usize| {
@@ -289,7 +293,8 @@ impl<'a> Reader<'a> {
             return Err(Diagnostic::error(
                 "too-large",
                 "the module has more than 268 million nodes, constants or strings",
-            ));
+            )
+            .into());
         }
         let mut positions = positions.iter();
         for (bodies, additions) in results {

@@ -7,6 +7,7 @@ use crate::file::{Failure, each_record};
 use irloom_base::limits;
 use irloom_llvm_ir::{Module, Origin, StringId, StructBody, TargetType, Type, TypeId, TypeList, typing};
 use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
 
 /// A type as the file has it: an entry of its table, behind some number of `*`.
 ///
@@ -42,11 +43,10 @@ impl From<TypeId> for Typed {
 
 #[derive(Default)]
 pub struct TypeTable {
-    types: Vec<TypeId>,
+    /// One is missing only while the table is being read.
+    types: Vec<Option<TypeId>>,
     /// The entries inside each entry: what a typed pointer points to, or those of `Types::children`.
     children: Vec<Box<[u32]>>,
-    /// How much of each is spelled out wherever it is printed.
-    sizes: Vec<u32>,
     pub has_typed_pointers: bool,
 }
 
@@ -56,7 +56,12 @@ const LARGEST: u32 = 1 << 20;
 impl TypeTable {
     #[inline(always)]
     pub fn get(&self, field: u64) -> Read<Typed> {
-        let ty = *self.types.get(field as usize).ok_or(malformed!("a record names a type that is not defined"))?;
+        let ty = self
+            .types
+            .get(field as usize)
+            .copied()
+            .flatten()
+            .ok_or(malformed!("a record names a type that is not defined"))?;
         Ok(Typed { ty, shape: Shape(field as u32) })
     }
 
@@ -76,7 +81,7 @@ impl TypeTable {
     /// What a typed pointer, or a vector of them, points to.
     pub fn pointee(&self, module: &Module, mut shape: Shape) -> Read<Typed> {
         let is = |shape: Shape, test: fn(&Type) -> bool| {
-            self.types.get(shape.0 as usize).is_some_and(|&ty| test(&module.types[ty]))
+            self.get(shape.0.into()).is_ok_and(|entry| test(&module.types[entry.ty]))
         };
         if is(shape, |ty| matches!(ty, Type::Vector { .. })) {
             shape = self.child(shape, 0);
@@ -95,45 +100,59 @@ impl TypeTable {
 
     pub fn read(module: &Module, block: Block<'_>) -> Result<Self, Failure> {
         let (mut table, span) = (Self::default(), block.span());
-        let (mut name, mut names, mut depths) = (Vec::new(), FxHashSet::default(), Vec::new());
+        let (mut records, mut name, mut names) = (Vec::new(), StringId::EMPTY, FxHashSet::default());
+        // Only a named struct can be used before its record, so those are made first.
         each_record(block, &mut Vec::new(), |code, fields, _| {
             match code {
-                code::COUNT => return Ok(()),
-                code::NAME => {
-                    name = bytes(fields);
-                    return Ok(());
+                code::COUNT => {}
+                code::NAME => name = module.strings.intern(bytes(fields)),
+                code::NAMED_STRUCT | code::OPAQUE if !name.is_empty() && !names.insert(name) => {
+                    return Err(malformed!("two structs have one name"));
                 }
-                _ => {}
+                _ => {
+                    let name = std::mem::take(&mut name);
+                    table
+                        .types
+                        .push(matches!(code, code::NAMED_STRUCT | code::OPAQUE).then(|| module.types.new_struct(name)));
+                    records.push((code, SmallVec::<[u64; 6]>::from(fields), name));
+                }
             }
-            let (ty, children) =
-                table.entry(module, code, Fields(fields), &mut || module.strings.intern(std::mem::take(&mut name)))?;
-            if module.types.named(ty).is_some_and(|named| !named.name.is_empty() && !names.insert(named.name)) {
-                return Err(malformed!("two structs have one name"));
-            }
-            let is_leaf = module.types.is_ptr(ty) || module.types.named(ty).is_some();
-            let inside = children.iter().filter(|_| !is_leaf).map(|&child| child as usize);
-            depths.push(inside.clone().map(|child| depths[child] + 1).max().unwrap_or(0));
-            table.sizes.push(inside.fold(1, |size: u32, child| size.saturating_add(table.sizes[child])));
-            table.types.push(ty);
-            table.children.push(children.iter().map(|&child| child as u32).collect());
-            let is_within = depths.last() <= Some(&limits::NESTING)
-                && table.sizes.last() <= Some(&LARGEST)
-                && table.types.len() < ENTRY_MASK as usize;
-            if is_within { Ok(()) } else { Err(malformed!("a type is nested too deep")) }
+            Ok(())
         })?;
-        match table.children.iter().flatten().all(|&child| (child as usize) < table.types.len()) {
-            true => Ok(table),
-            false => Err(Failure::in_block(span, malformed!("a pointer points to a type that is not defined"))),
-        }
+        table.define_all(module, &records).map_err(|fault| Failure::in_block(span, fault))?;
+        Ok(table)
     }
 
-    /// Only a pointer can name a type that comes later, so no type can contain itself.
+    fn define_all(&mut self, module: &Module, records: &[(u32, SmallVec<[u64; 6]>, StringId)]) -> Read<()> {
+        // How deep each type nests, and how many parts it has, where it is spelled out.
+        let mut extents: Vec<(u32, u32)> = Vec::new();
+        for (index, (code, fields, name)) in records.iter().enumerate() {
+            let (ty, children) = self.entry(module, index, *code, Fields(fields), *name)?;
+            let is_leaf = module.types.is_ptr(ty) || module.types.named(ty).is_some();
+            let inside = children.iter().filter(|_| !is_leaf).filter_map(|&child| extents.get(child as usize));
+            let (depth, size) = inside.fold((0, 1), |(depth, size): (u32, u32), inner| {
+                (depth.max(inner.0 + 1), size.saturating_add(inner.1))
+            });
+            if depth > limits::NESTING || size > LARGEST || index >= ENTRY_MASK as usize {
+                return Err(malformed!("a type is nested too deep"));
+            } else if children.iter().any(|&child| child >= records.len() as u64) {
+                return Err(malformed!("a pointer points to a type that is not defined"));
+            }
+            extents.push((depth, size));
+            self.types[index] = Some(ty);
+            self.children.push(children.iter().map(|&child| child as u32).collect());
+        }
+        let cycles = typing::recursive_structs(&module.types, self.types.iter().flatten().copied());
+        if cycles.is_empty() { Ok(()) } else { Err(malformed!("a struct contains itself")) }
+    }
+
     fn entry<'f>(
         &mut self,
         module: &Module,
+        index: usize,
         code: u32,
         mut fields: Fields<'f>,
-        name: &mut dyn FnMut() -> StringId,
+        name: StringId,
     ) -> Read<(TypeId, &'f [u64])> {
         let types = &module.types;
         let list = |fields: &[u64], is_valid: &dyn Fn(TypeId) -> bool| -> Read<TypeList> {
@@ -205,7 +224,7 @@ impl TypeTable {
                 if code == code::STRUCT {
                     (Type::Struct(body), fields.0)
                 } else {
-                    let ty = types.new_struct(name());
+                    let ty = self.get(index as u64)?.ty;
                     types
                         .named(ty)
                         .map(|named| named.define((code == code::NAMED_STRUCT).then_some(body), Origin::NONE));
@@ -215,10 +234,7 @@ impl TypeTable {
             code::TARGET => {
                 let children = fields.counted()?;
                 let integers = fields.0.iter().map(|&integer| integer as u32).collect();
-                (
-                    Type::Target(TargetType { name: name(), types: list(children, &|_| true)?, integers }.into()),
-                    children,
-                )
+                (Type::Target(TargetType { name, types: list(children, &|_| true)?, integers }.into()), children)
             }
             _ => {
                 return SIMPLE_TYPES

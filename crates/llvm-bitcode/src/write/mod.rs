@@ -10,6 +10,7 @@ mod inst;
 mod metadata;
 mod module;
 mod plan;
+mod summary;
 
 use crate::bitstream::Stream;
 use crate::codes::{block, identification, module as code};
@@ -80,6 +81,7 @@ fn write_module(plan: &Plan<'_>, stream: &mut Stream, names: &mut StringTable) {
         },
     );
     parts.iter().for_each(|part| stream.append(part));
+    summary::write(plan, stream, names);
 }
 
 /// A record of `fields`, and then one for each byte of `text`.

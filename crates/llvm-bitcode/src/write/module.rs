@@ -131,7 +131,11 @@ pub fn write_globals(plan: &Plan<'_>, stream: &mut Stream, names: &mut StringTab
     ];
     let sections = plan.sections.items.iter().map(|&name| (code::SECTION, &module.strings[name]));
     let collectors = plan.collectors.items.iter().map(|&name| (code::GC, &module.strings[name]));
-    let source = module.source_filename.as_deref().map(|name| (code::SOURCE_FILENAME, name));
+    let source = module
+        .source_filename
+        .as_deref()
+        .filter(|_| !super::summary::is_combined(module))
+        .map(|name| (code::SOURCE_FILENAME, name));
     for (code, text) in
         settings.into_iter().filter(|setting| !setting.1.is_empty()).chain(sections).chain(collectors).chain(source)
     {

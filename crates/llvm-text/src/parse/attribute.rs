@@ -73,6 +73,10 @@ impl Parser<'_> {
                 self.eat_keyword(|word| OldAttribute::from_keyword(word).map(OldAttribute::memory))
             {
                 memory = Some(limit.0 & memory.unwrap_or(u64::MAX));
+            } else if self.at_word("address_safety") {
+                self.old_form(self.pos, OldForm::AddressSafety)?;
+                self.expect_word("address_safety")
+                    .map(|()| attributes.push(Attribute::Flag(AttrKind::SanitizeAddress)))?;
             } else if let Some(attribute) = self.attribute(Positions::FUNCTION, TypeId::VOID, groups.is_none())? {
                 attributes.push(attribute);
             } else {

@@ -121,6 +121,12 @@ impl<'t> Linker<'t> {
         let declared = self.module.globals().len();
         self.declare_intrinsics(undeclared);
         let implicit_declarations = self.module.globals().len() - declared;
+        let is_before =
+            |release| old_forms.iter().any(|(form, _): &(upgrade::OldForm, _)| form.last_release() < release);
+        let has_old_expressions = is_before(upgrade::Release(4, 0)) || !old_fields.is_empty();
+        if has_old_expressions {
+            upgrade::textual_expressions(&mut self.module);
+        }
         upgrade::debug_fields(&mut self.module, &old_fields);
         self.module.merge_equal_nodes();
         if let Some(layout) = self.upgraded_layout {
@@ -131,7 +137,7 @@ impl<'t> Linker<'t> {
             upgrade::Reading {
                 is_strict_text: self.options.strict,
                 implicit_declarations,
-                has_old_expressions: false,
+                has_old_expressions,
                 is_from_old_release: !old_forms.is_empty(),
             },
         ));

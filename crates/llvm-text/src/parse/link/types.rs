@@ -4,58 +4,19 @@ use super::{Linker, offset};
 use crate::describe_type;
 use crate::parse::shared::Shared;
 use irloom_base::parallel::lock;
-use irloom_llvm_ir::{EntityRef, TypeId};
-
-#[derive(Clone, Copy, PartialEq)]
-enum Visit {
-    New,
-    Open,
-    Done,
-}
+use irloom_llvm_ir::typing;
 
 impl Linker<'_> {
     pub(super) fn check_types(&mut self, shared: &Shared) {
         let symbols = lock(&shared.types);
         let mut symbols: Vec<_> = symbols.by_name.iter().collect();
         symbols.sort_unstable_by_key(|(_, symbol)| symbol.at);
-        let mut visits = vec![Visit::New; self.module.types.count()];
-        for (&name, symbol) in symbols {
-            if !symbol.is_defined {
-                self.report(
-                    symbol.at,
-                    "undefined-type",
-                    format_args!("the type `%{}` is not defined", self.spell(name)),
-                );
-            }
-            self.find_cycles(symbol.meaning.ty, &mut visits);
+        for (name, symbol) in symbols.iter().filter(|(_, symbol)| !symbol.is_defined) {
+            self.report(symbol.at, "undefined-type", format_args!("the type `%{}` is not defined", self.spell(**name)));
         }
-    }
-
-    /// Reports each cycle at the last of its structs to be entered, whose definition closes it.
-    fn find_cycles(&mut self, root: TypeId, visits: &mut [Visit]) {
-        let (mut pending, mut open_structs) = (vec![(root, false)], Vec::new());
-        while let Some((ty, is_leaving)) = pending.pop() {
-            let types = &self.module.types;
-            match visits[ty.index()] {
-                _ if is_leaving => {
-                    visits[ty.index()] = Visit::Done;
-                    open_structs.pop_if(|&mut (open, _)| open == ty);
-                }
-                Visit::New => {
-                    visits[ty.index()] = Visit::Open;
-                    open_structs.extend(types.named(ty).map(|named| (ty, named.origin())));
-                    pending.push((ty, true));
-                    pending.extend(types.children(ty).map(|child| (child, false)));
-                }
-                Visit::Open if let Some(&(last, origin)) = open_structs.last() => {
-                    self.report(
-                        offset(origin),
-                        "recursive-type",
-                        format_args!("`{}` contains itself", describe_type(&self.module, last)),
-                    );
-                }
-                _ => {}
-            }
+        for ty in typing::recursive_structs(&self.module.types, symbols.iter().map(|(_, symbol)| symbol.meaning.ty)) {
+            let at = self.module.types.named(ty).map_or(0, |named| offset(named.origin()));
+            self.report(at, "recursive-type", format_args!("`{}` contains itself", describe_type(&self.module, ty)));
         }
     }
 }
