@@ -34,8 +34,8 @@ use irloom_llvm_ir::Module;
 /// What the reader knows of a module, beyond what is in it.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Reading {
-    /// Leave what LLVM 22 refuses in text as it is, for the verifier to report.
-    pub is_strict_text: bool,
+    /// Leave what LLVM 22 refuses as it is, for the verifier to report.
+    pub is_strict: bool,
     /// How many of the last globals the reader has declared itself, for calls of undeclared intrinsics.
     pub implicit_declarations: usize,
     /// Whether the expressions of debug info were in their form from before LLVM 5.
@@ -46,7 +46,9 @@ pub struct Reading {
 
 /// Brings a module that has been read up to LLVM 22. The errors are about old intrinsics that are misused.
 pub fn module(module: &mut Module, reading: Reading) -> Vec<Diagnostic> {
-    let (node_count, strict) = (module.metadata.count(), reading.is_strict_text);
+    let node_count = module.metadata.count();
+    // LLVM 22 upgrades more flags and globals in bitcode than in text.
+    let strict = reading.is_strict && !reading.is_from_old_release;
     module_flags::upgrade(module, strict);
     expressions::upgrade(module);
     if reading.is_from_old_release {

@@ -19,8 +19,8 @@ pub fn reported<T>(result: Result<T, Report>, report: &mut Report) -> Option<T> 
     result.map_err(|errors| report.diagnostics.extend(errors.diagnostics)).ok()
 }
 
-fn decode(member: &Member<'_>, report: &mut Report) -> Option<Module> {
-    let module = member.entry.clone().and_then(|entry| bitcode::Reader::new(&entry)).and_then(bitcode::Reader::finish);
+fn decode(job: &Job, member: &Member<'_>, report: &mut Report) -> Option<Module> {
+    let module = member.entry.clone().and_then(|entry| bitcode::Reader::new(&entry)?.strict(job.strict).finish());
     let (module, warnings) = reported(module, report)?;
     report.diagnostics.extend(warnings);
     Some(module)
@@ -52,7 +52,7 @@ pub fn only(job: &Job, report: &mut Report) -> Option<Module> {
         return Some(parse(job, report));
     }
     match &reported(chosen(job), report)?[..] {
-        [member] => decode(member, report),
+        [member] => decode(job, member, report),
         members => {
             report.push(with_list(
                 Diagnostic::error("several-modules", format!("this has {} modules; choose one", members.len())),
@@ -81,7 +81,7 @@ pub fn each<T: Send>(
         || (),
         |(), member| {
             let mut found = Report::default();
-            let module = decode(member, &mut found);
+            let module = decode(job, member, &mut found);
             let result = module.as_ref().map(|module| work(module, Some(member), &mut found));
             if members.len() == 1 {
                 job.discard(module);

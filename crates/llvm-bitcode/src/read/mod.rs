@@ -82,6 +82,7 @@ pub struct Reader<'a> {
     functions: Vec<(GlobalId, Typed, BlockSpan, bool)>,
     old_fields: Vec<OldField>,
     has_old_expressions: bool,
+    is_strict: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -99,9 +100,16 @@ impl<'a> Reader<'a> {
             functions,
             old_fields,
             has_old_expressions: false,
+            is_strict: false,
         };
         reader.read_module().map_err(|failure| entry.diagnose(failure, None))?;
         Ok(reader)
+    }
+
+    /// Whether to leave alone the old intrinsics that LLVM 22 does not upgrade, so that the verifier refuses them.
+    #[must_use]
+    pub fn strict(self, is_strict: bool) -> Self {
+        Self { is_strict, ..self }
     }
 
     /// The module so far, as its release wrote it. A body that has not been read is empty.
@@ -139,6 +147,7 @@ impl<'a> Reader<'a> {
             upgrade::Reading {
                 has_old_expressions: self.has_old_expressions,
                 is_from_old_release: true,
+                is_strict: self.is_strict,
                 ..Default::default()
             },
         );

@@ -84,9 +84,7 @@ impl Parser<'_> {
                 b"uselistorder" => self.use_list_order().map(|order| self.out.use_list_orders.push(order)),
                 b"uselistorder_bb" => self.block_use_list_order(),
                 b"target" | b"source_filename" => {
-                    if self.at_word("target") {
-                        self.old_form(self.pos, OldForm::LateTarget)?;
-                    }
+                    self.old_form(self.pos, OldForm::LateTarget)?;
                     self.setting()
                 }
                 b"deplibs" => {

@@ -60,7 +60,7 @@ struct Retired {
 
 /// Plans for a declaration that is old or misnamed. One of today's intrinsics is given its attributes.
 fn examine(module: &mut Module, id: GlobalId, reading: Reading) -> Option<Retired> {
-    let old = Declared::new(module, module.name(id), module[id].value_type, reading.is_strict_text)?;
+    let old = Declared::new(module, module.name(id), module[id].value_type, reading.is_strict)?;
     if let Some(plan) = plan(&old) {
         let is_implicit = id.index() + reading.implicit_declarations >= module.globals().len();
         return Some(Retired { id, plan, is_stand_in: is_implicit && old.current.is_none() });

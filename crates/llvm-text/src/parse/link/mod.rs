@@ -135,7 +135,7 @@ impl<'t> Linker<'t> {
         self.diagnostics.extend(upgrade::module(
             &mut self.module,
             upgrade::Reading {
-                is_strict_text: self.options.strict,
+                is_strict: self.options.strict,
                 implicit_declarations,
                 has_old_expressions,
                 is_from_old_release: !old_forms.is_empty(),
