@@ -33,11 +33,16 @@ const COMPARISONS: &[(&str, Comparison)] = &[
     ("amdgpu-instructions", crate::amdgpu::instructions::agree),
     ("amdgpu-objects", crate::amdgpu::objects::agree),
     // llvm
+    ("llvm-canonical", crate::llvm::canonical),
     ("llvm-compiled", crate::llvm::compiled),
     ("llvm-generated", crate::llvm::generated),
     ("llvm-intrinsics", crate::llvm::intrinsics),
     ("llvm-mutants", crate::llvm::mutants),
     ("llvm-old-intrinsics", crate::llvm::old_intrinsics),
+    ("llvm-run-clang", crate::llvm::clang_programs),
+    ("llvm-run-old-clang", crate::llvm::old_clang_programs),
+    ("llvm-run-rust", crate::llvm::rust_program),
+    ("llvm-rust-libraries", crate::llvm::rust_libraries),
     ("llvm-rules", crate::llvm::rules),
     // mlir
     ("mlir-19", crate::mlir::differential::release_19),

@@ -3,10 +3,12 @@
 mod every_intrinsic;
 mod mutants;
 mod old_intrinsics;
+mod programs;
 
 pub use every_intrinsic::intrinsics;
 pub use mutants::mutants;
 pub use old_intrinsics::old_intrinsics;
+pub use programs::{clang_programs, old_clang_programs, rust_libraries, rust_program};
 
 use crate::differential::Trial;
 use crate::tools;
@@ -29,6 +31,9 @@ const COMPILATIONS: [(&str, &str); 8] = [
 ];
 
 const RANDOM_MODULES: u64 = 20;
+
+/// The files that the tests of the parser and printer take for LLVM's own output.
+const CANONICAL: &str = "crates/llvm-text/tests/text/canonical";
 
 /// The verifier's own tests. `rules.rs` beside them describes their form.
 const RULE_TESTS: &str = "crates/llvm-verify/tests/rules";
@@ -55,6 +60,27 @@ pub fn generated(trial: &Trial) -> Result<()> {
         tools::output(tools::llvm("llvm-stress")?.arg(format!("-seed={seed}")).args(["-size=300", "-o"]).arg(&file))?;
         accepts_and_prints(trial, &file)
     })
+}
+
+/// The tests' canonical files are what LLVM prints, from its own bitcode and from irloom's. irloom reads both too.
+pub fn canonical(trial: &Trial) -> Result<()> {
+    let bitcode = trial.folder.join("module.bc");
+    let tool = |name, is_ours| -> Result<Command> {
+        let mut command = if is_ours { Command::new(trial.irloom) } else { tools::llvm(name)? };
+        command.args(is_ours.then_some(name));
+        Ok(command)
+    };
+    for entry in fs::read_dir(tools::root().join(CANONICAL))? {
+        let file = entry?.path();
+        let expected = [b"; ModuleID\n", &fs::read(&file)?[..]].concat();
+        for (we_write, we_read) in [(false, false), (false, true), (true, false)] {
+            tools::output(tool("llvm-as", we_write)?.arg(&file).arg("-o").arg(&bitcode))?;
+            let listing = tools::output(tool("llvm-dis", we_read)?.arg(&bitcode).args(["-o", "-"]))?;
+            same_listing(&listing, &expected)
+                .with_context(|| format!("{} (irloom writes: {we_write}, reads: {we_read})", file.display()))?;
+        }
+    }
+    Ok(())
 }
 
 /// LLVM refuses just those cases of the verifier's tests that expect an error.
