@@ -33,6 +33,19 @@ pub fn push_signed(mut value: i64, out: &mut Vec<u8>) {
     out.push(value as u8 & 0x7f);
 }
 
+/// Reads a float, and returns its bits in `size` bytes.
+fn float_bits(size: u8, text: &mut Cursor) -> Parsed<u64> {
+    let (start, negative) = (text.at, text.eat(b'-'));
+    text.eat(b'+');
+    let digits = text.at;
+    let wide = text.float().or_else(|| str::from_utf8(text.word()).ok()?.parse().ok());
+    let Some(wide) = wide else { return text.fail(start, "syntax", "expected a floating-point number") };
+    // Rounding twice can differ from rounding once.
+    let narrow = str::from_utf8(text.since(digits)).ok().and_then(|text| text.parse().ok()).unwrap_or(wide as f32);
+    let bits = if size == 4 { narrow.to_bits().into() } else { wide.to_bits() };
+    Ok(if wide.is_nan() { u64::MAX >> (65 - 8 * size) } else { bits } | u64::from(negative) << (8 * size - 1))
+}
+
 impl Assembler<'_> {
     pub(super) fn emit(&mut self, bytes: &[u8], start: usize, text: &mut Cursor) -> Parsed {
         self.note_line();
@@ -108,20 +121,31 @@ impl Assembler<'_> {
 
     pub(super) fn floats(&mut self, size: u8, text: &mut Cursor) -> Parsed {
         self.each(text, |pass, text| {
-            let (start, negative) = (text.at, text.eat(b'-'));
-            text.eat(b'+');
-            let digits = text.at;
-            let wide = text.float().or_else(|| str::from_utf8(text.word()).ok()?.parse().ok());
-            let Some(wide) = wide else { return text.fail(start, "syntax", "expected a floating-point number") };
-            // Rounding twice can differ from rounding once.
-            let narrow =
-                str::from_utf8(text.since(digits)).ok().and_then(|text| text.parse().ok()).unwrap_or(wide as f32);
-            let bits = if size == 4 { narrow.to_bits().into() } else { wide.to_bits() };
-            let bits =
-                if wide.is_nan() { u64::MAX >> (65 - 8 * size) } else { bits } | u64::from(negative) << (8 * size - 1);
+            let (start, bits) = (text.at, float_bits(size, text)?);
             pass.list_data(size, Value::Constant(bits as i64));
             pass.emit(&bits.to_le_bytes()[..size.into()], start, text)
         })
+    }
+
+    /// `.ds` and `.dcb`: so many items of the size that the name ends in, which are zero or have a value.
+    pub(super) fn block_of(&mut self, name: &[u8], text: &mut Cursor) -> Parsed {
+        let (start, count) = (text.at, self.item_count(text)?);
+        let (size, is_float) = match name {
+            [.., b'.', b'b'] => (1, false),
+            [.., b'.', b'l'] => (4, false),
+            [.., b'.', b's'] => (4, true),
+            [.., b'.', b'd'] => (8, true),
+            [.., b'.', b'p' | b'x'] => (12, true),
+            _ => (2, false),
+        };
+        let value = match name.starts_with(b".dcb").then(|| text.expect(b',')).transpose()? {
+            None => 0,
+            Some(()) if is_float => float_bits(size, text)?,
+            Some(()) => {
+                text.bounded(&mut self.symbols, "the value", -1 << (8 * size - 1), (1 << (8 * size)) - 1)? as u64
+            }
+        };
+        self.repeat(&u128::from(value).to_le_bytes()[..size.into()], count, start, text)
     }
 
     pub(super) fn strings(&mut self, terminated: bool, text: &mut Cursor) -> Parsed {
@@ -138,7 +162,9 @@ impl Assembler<'_> {
     /// A value that decides how much room something takes.
     fn size(&mut self, value: Value, is_count: bool, start: usize, text: &mut Cursor) -> Parsed<i64> {
         match value {
-            Value::Constant(count) if is_count => text.check_range(start, "the size", count, 0, i64::MAX),
+            Value::Constant(count @ ..0) if is_count => {
+                text.fail(start, "out-of-range", format!("this size comes to {count}"))
+            }
             Value::Constant(value) => Ok(value),
             Value::Later(_) => {
                 let guessed = self.plan.sizes.get(self.guesses.len()).copied().unwrap_or(0);
@@ -151,6 +177,12 @@ impl Assembler<'_> {
     fn count(&mut self, text: &mut Cursor) -> Parsed<u64> {
         let (start, value) = (text.at, text.expression(&mut self.symbols)?);
         Ok(self.size(value, true, start, text)? as u64)
+    }
+
+    /// Like [`count`](Self::count), but `llvm-mc` takes a negative one for zero.
+    fn item_count(&mut self, text: &mut Cursor) -> Parsed<u64> {
+        let (start, value) = (text.at, text.expression(&mut self.symbols)?);
+        Ok(self.size(value, self.is_exact(), start, text)?.max(0) as u64)
     }
 
     pub(super) fn variable_integers(&mut self, signed: bool, text: &mut Cursor) -> Parsed {
@@ -179,8 +211,8 @@ impl Assembler<'_> {
     }
 
     pub(super) fn fill(&mut self, text: &mut Cursor) -> Parsed {
-        let (start, count) = (text.at, self.count(text)?);
-        let size = self.optional(text)?.unwrap_or(1);
+        let (start, count) = (text.at, self.item_count(text)?);
+        let size = self.optional(text)?.map_or(1, |size| if self.is_exact() { size } else { size.clamp(0, 8) });
         let size = text.check_range(start, "the size of each item", size, 0, 8)? as usize;
         let value = self.optional(text)?.unwrap_or(0);
         if self.is_exact() && !fits(value, 32) {

@@ -7,7 +7,7 @@ use super::statement::Halt;
 use super::symbols::{Place, State, Symbol};
 use crate::metadata::Flavor;
 use crate::object::consts::{DATA, GLOBAL, LOCAL, SYMBOL_TYPES, WEAK};
-use crate::object::{STT_KERNEL, relocation};
+use crate::object::{STT_KERNEL, note, relocation};
 use crate::syntax::{Cursor, Parsed, SymbolId, Value, lossy};
 use irloom_base::Severity;
 use std::borrow::Cow;
@@ -60,8 +60,9 @@ directives! { pass name start text;
     b".pushsection", SILENT => pass.push_section(text)?;
     b".popsection", SILENT => pass.pop_section(start, text)?;
     b".previous", SILENT => pass.previous_section();
+    b".version", ECHOED => pass.version_note(text)?;
     b".ident", ECHOED => pass.identify(text)?;
-    b".addrsig" | b".addrsig_sym" | b".extern" | b".no_dead_strip", ECHOED => skip_statement(text);
+    b".addrsig" | b".addrsig_sym" | b".extern" | b".no_dead_strip" | b".line" | b".lto_discard", ECHOED => skip_statement(text);
 
     b".byte" | b".dc.b", SILENT => pass.integers(1, text)?;
     b".short" | b".hword" | b".value" | b".2byte" | b".dc" | b".dc.w", SILENT => pass.integers(2, text)?;
@@ -74,6 +75,8 @@ directives! { pass name start text;
     b".uleb128" | b".sleb128", ECHOED => pass.variable_integers(name == b".sleb128", text)?;
     b".zero" | b".space" | b".skip", ECHOED => pass.space(text)?;
     b".fill", SILENT => pass.fill(text)?;
+    b".ds" | b".ds.b" | b".ds.w" | b".ds.l" | b".ds.s" | b".ds.d" | b".ds.p" | b".ds.x", ECHOED => pass.block_of(name, text)?;
+    b".dcb" | b".dcb.b" | b".dcb.w" | b".dcb.l" | b".dcb.s" | b".dcb.d", ECHOED => pass.block_of(name, text)?;
     b".org", ECHOED => pass.move_to(text)?;
     b".incbin", ECHOED => pass.include_bytes(text)?;
     b".align" | b".balign" | b".p2align", SILENT => pass.align(name[1] == b'p', 1, text)?;
@@ -81,6 +84,7 @@ directives! { pass name start text;
     b".balignl" | b".p2alignl", SILENT => pass.align(name[1] == b'p', 4, text)?;
 
     b".macro", SILENT => pass.define_macro(start, text)?;
+    b".macros_on" | b".macros_off", SILENT => pass.macros.are_off = name == b".macros_off";
     b".purgem", SILENT => pass.purge_macro(text)?;
     b".exitm", SILENT => pass.exit_macro(start, text)?;
     b".altmacro" | b".noaltmacro", SILENT => pass.macros.is_alternate = name == b".altmacro";
@@ -169,6 +173,9 @@ impl Assembler<'_> {
         // A type that says less does not replace one that says more.
         let kind = &mut self.symbols[id].kind;
         *kind = if *kind == STT_KERNEL { SYMBOL_TYPES[index].2 } else { SYMBOL_TYPES[index].2.max(*kind) };
+        if SYMBOL_TYPES[index].0 == "gnu_unique_object" {
+            self.symbols[id].binding = Some(object::elf::STB_GNU_UNIQUE.0);
+        }
         if quoted { text.expect(b'"') } else { Ok(()) }
     }
 
@@ -243,7 +250,11 @@ impl Assembler<'_> {
         text.expect(b',')?;
         let names =
             relocation::TYPES.map(|(name, _)| if name.is_empty() { String::new() } else { format!("R_AMDGPU_{name}") });
-        let kind = text.choice("a type of relocation", &names.each_ref().map(String::as_str))? as u8;
+        let generic = [("BFD_RELOC_NONE", 0), ("BFD_RELOC_32", relocation::ABS32), ("BFD_RELOC_64", relocation::ABS64)];
+        let kind = match generic.into_iter().find(|(name, _)| text.eat_word(name)) {
+            Some((_, kind)) => kind as u8,
+            None => text.choice("a type of relocation", &names.each_ref().map(String::as_str))? as u8,
+        };
         let value = if text.eat(b',') { text.unfolded(&mut self.symbols)? } else { Value::Constant(0) };
         let place = match place {
             Value::Constant(offset) => {
@@ -253,6 +264,15 @@ impl Assembler<'_> {
         };
         let (purpose, site) = (Purpose::Explicit(kind, place), self.errors.site(text, start));
         self.fixups.push(Fixup { place: self.here(), value, purpose, site });
+        Ok(())
+    }
+
+    fn version_note(&mut self, text: &mut Cursor) -> Parsed {
+        let note = note::encode((&lossy(&text.string()?), note::VERSION), &[]);
+        self.within(".note", |pass| {
+            pass.section().align = pass.section().align.max(4);
+            pass.section().data.to_mut().extend(note);
+        });
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use super::errors::Site;
 use super::evaluate::{Address, Failure};
 use super::symbols::{Place, State};
 use crate::isa::fits;
-use crate::object::consts::{FILE, GLOBAL, LOCAL, MERGE, SECTION};
+use crate::object::consts::{GLOBAL, LOCAL, MERGE, SECTION};
 use crate::object::relocation::{self, ABS32, ABS32_LO, ABS64, REL16, REL32, REL64};
 use crate::object::{Home, Object, Relocation, Symbol, descriptor};
 use crate::syntax::{Specifier, SymbolId, Value, lossy};
@@ -193,7 +193,7 @@ impl Assembler<'_> {
             (_, Some((_, kind)), 4.., _) => kind,
             (_, None, 4, _) => [ABS32, REL32][usize::from(relative)],
             (_, None, 8, _) => [ABS64, REL64][usize::from(relative)],
-            _ if is_branch => REL16,
+            _ if is_branch => self.store(place, 2, relocation::PENDING_BRANCH.into()).map(|()| REL16)?,
             (name, ..) => {
                 let error = Diagnostic::error(
                     "not-constant",
@@ -291,10 +291,12 @@ impl Assembler<'_> {
                 size,
             );
         }
+        self.symbols.forget_expressions();
         let mut sections = std::mem::take(&mut self.sections.list);
         let groups: rustc_hash::FxHashSet<_> =
             sections.iter().filter_map(|section| Some(section.group?.symbol)).collect();
         let (mut symbols, mut names) = (Vec::with_capacity(self.symbols.list.len()), vec![0]);
+        names.reserve(self.symbols.text.len() + self.symbols.list.len());
         let mut add = |name: &[u8], symbol: Symbol| {
             symbols.push(Symbol { name: if name.is_empty() { 0 } else { names.len() as u32 }, ..symbol });
             names.extend_from_slice(name);
@@ -302,8 +304,7 @@ impl Assembler<'_> {
             symbols.len() as u32 - 1
         };
         let blank =
-            Symbol { name: 0, home: Home::Absolute, binding: LOCAL, kind: FILE, visibility: 0, value: 0, size: 0 };
-        self.lines.file_symbols.iter().for_each(|name| _ = add(name, blank));
+            Symbol { name: 0, home: Home::Absolute, binding: LOCAL, kind: SECTION, visibility: 0, value: 0, size: 0 };
         let mut numbers = vec![0; self.symbols.list.len()];
         for ((symbol, id), number) in self.symbols.list.iter().zip(0..).zip(&mut numbers) {
             let names_group = !groups.is_empty() && groups.contains(&id);
@@ -317,10 +318,11 @@ impl Assembler<'_> {
                     (if in_lds { Home::Lds } else { Home::Common }, align.into())
                 }
                 State::Undefined if symbol.is_used => (Home::Undefined, 0),
-                _ if names_group => (Home::Absolute, 0),
+                _ if names_group => (Home::Undefined, 0),
                 _ => continue,
             };
-            let binding = symbol.binding.unwrap_or(if home == Home::Undefined { GLOBAL } else { LOCAL });
+            let binding =
+                symbol.binding.unwrap_or(if home == Home::Undefined && symbol.is_used { GLOBAL } else { LOCAL });
             let super::symbols::Symbol { kind, visibility, size, .. } = *symbol;
             *number =
                 add(self.symbols.name(SymbolId(id)), Symbol { name: 0, home, binding, kind, visibility, value, size });
@@ -331,7 +333,7 @@ impl Assembler<'_> {
             section.relocations.sort_by_key(|relocation| relocation.offset);
             for symbol in section.relocations.iter_mut().filter_map(|relocation| relocation.symbol.as_mut()) {
                 let index = *symbol & !IS_SECTION;
-                let start = || add(b"", Symbol { home: Home::Section(index), kind: SECTION, ..blank });
+                let start = || add(b"", Symbol { home: Home::Section(index), ..blank });
                 *symbol = if index == *symbol {
                     numbers[index as usize]
                 } else {

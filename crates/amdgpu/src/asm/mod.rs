@@ -163,6 +163,11 @@ impl<'a> Assembler<'a> {
         pass.predefine();
         pass.enter_standard(b".text");
         pass.section().align = 4;
+        // Room that is never touched costs nothing, but an array that grows is in memory twice for a moment.
+        // These are generous shares of compiler output.
+        let _ = pass.section().data.to_mut().try_reserve(source.len() / 4);
+        let _ = pass.fixups.try_reserve(source.len() / 400);
+        pass.symbols.reserve(source.len() / 400);
         Ok(pass)
     }
 

@@ -165,13 +165,18 @@ impl Assembler<'_> {
     fn attributes(&mut self, text: &mut Cursor) -> Parsed<Attributes> {
         let start = text.at;
         let flag = |letter: u8| SECTION_FLAGS.iter().find(|row| row.0 == letter).map(|row| row.1);
-        let mut flags = 0;
+        let (mut flags, mut inherits) = (0, false);
         if text.peek() == b'"' && text.byte(start + 1).is_ascii_digit() {
             text.eat(b'"');
             flags = text.wide_integer()? as u64;
             text.expect(b'"')?;
         } else if let Some(letters) = text.quoted() {
-            let Some(read) = letters.iter().try_fold(0, |flags, &letter| Some(flags | flag(letter)?)) else {
+            inherits = letters.contains(&b'?');
+            let Some(read) = letters
+                .iter()
+                .filter(|&&letter| letter != b'?')
+                .try_fold(0, |flags, &letter| Some(flags | flag(letter)?))
+            else {
                 let help = "the flags are a, e, x, w, M, S, T, G and R";
                 return text.refuse(start, "section-flags", "these flags are not known", help);
             };
@@ -182,7 +187,9 @@ impl Assembler<'_> {
                 flags |= [ALLOC, WRITE, EXECUTE][text.choice("a flag", &["alloc", "write", "execinstr"])?];
             }
         }
-        let mut given = Attributes { flags: Some(flags), ..Attributes::default() };
+        // `?` asks for the group of the current section.
+        let group = self.section().group.filter(|_| inherits);
+        let mut given = Attributes { flags: Some(flags | group.map_or(0, |_| GROUP)), group, ..Attributes::default() };
         if !text.eat(b',') {
             return if flags & (MERGE | GROUP) == 0 { Ok(given) } else { text.expected("the section's type") };
         }

@@ -89,7 +89,8 @@ pub struct Symbols {
     /// Where the statement that is being read lies.
     pub here: Place,
     pub list: Vec<Symbol>,
-    text: Vec<u8>,
+    /// The names of all symbols.
+    pub text: Vec<u8>,
     /// The symbols that have names, each with its hash.
     table: HashTable<(u32, SymbolId)>,
     /// The short names that were looked up lately. Macros use the same few again and again.
@@ -148,6 +149,16 @@ impl Symbols {
             waiting: FxHashMap::default(),
             memo: FxHashMap::default(),
         }
+    }
+
+    /// Makes room for about `count` symbols, if there is any.
+    pub fn reserve(&mut self, count: usize) {
+        let _ = (self.list.try_reserve(count), self.text.try_reserve(40 * count), self.nodes.try_reserve(2 * count));
+    }
+
+    /// Frees all but the symbols themselves.
+    pub fn forget_expressions(&mut self) {
+        (self.nodes, self.table) = Default::default();
     }
 
     #[inline(always)]

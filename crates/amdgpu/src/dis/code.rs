@@ -6,8 +6,11 @@ use super::references::{Goal, Reference};
 use super::spellings::Spellings;
 use super::survey::Survey;
 use crate::isa::{Dialect, Encoder, Hole, Instruction, Printer, Style, is_register};
+use crate::object::Home;
 use crate::object::consts::LOCAL;
-use crate::object::relocation::{GOTPCREL, GOTPCREL32_HI, GOTPCREL32_LO, REL32_HI, REL32_LO, REL64};
+use crate::object::relocation::{
+    GOTPCREL, GOTPCREL32_HI, GOTPCREL32_LO, PENDING_BRANCH, REL16, REL32_HI, REL32_LO, REL64,
+};
 use crate::syntax::{Cursor, NoSymbols};
 use crate::target::Has;
 use irloom_base::Emit;
@@ -67,7 +70,7 @@ impl Coder {
             let end = at + bytes.len() as u64;
             let own =
                 references.split_off(..references.iter().take_while(|it| it.offset < end).count()).unwrap_or_default();
-            if !(decoded && self.print_symbolic(survey, wave, own, at, bytes)) {
+            if !(decoded && self.print_symbolic(survey, (section, wave), own, at, bytes)) {
                 own.iter().for_each(|reference| survey.print_relocation(reference, at, &mut self.text));
                 if decoded && survey.object.linked {
                     sum = self.follow_sum(survey, section, at, sum);
@@ -118,12 +121,18 @@ impl Coder {
     fn print_symbolic(
         &mut self,
         survey: &Survey,
-        wave: usize,
+        (section, wave): (u32, usize),
         references: &[Reference],
         at: u64,
         bytes: &[u8],
     ) -> bool {
         let [reference] = references else { return false };
+        if let (REL16, &[low, high, third, fourth]) = (reference.kind, bytes) {
+            let is_pending = u16::from_le_bytes([low, high]) == PENDING_BRANCH && reference.offset == at;
+            return is_pending
+                && self.name_branch(survey, section, reference)
+                && self.print_instruction(survey, wave, true, &[0, 0, third, fourth]);
+        }
         let fills = |hole| matches!(hole, Hole::Literal(offset, _) if at + u64::from(offset) == reference.offset);
         let Some(suffix) = reference.suffix(false).filter(|_| self.instruction.literal_hole().is_some_and(fills))
         else {
@@ -132,6 +141,18 @@ impl Coder {
         self.operand.clear();
         survey.print_reference(reference, suffix, &mut self.operand);
         self.print_instruction(survey, wave, true, bytes)
+    }
+
+    /// Makes the label of a branch the operand, if a branch to that label leaves this relocation.
+    fn name_branch(&mut self, survey: &Survey, section: u32, reference: &Reference) -> bool {
+        let is_left = match reference.goal {
+            Goal::Symbol(symbol) => survey.object.symbols[symbol as usize].home != Home::Undefined,
+            Goal::Section(home) => home != section,
+            Goal::Nothing => false,
+        };
+        self.operand.clear();
+        survey.print_reference(reference, "", &mut self.operand);
+        is_left && self.instruction.branch_distance().is_some()
     }
 
     #[cold]
@@ -238,6 +259,7 @@ impl Coder {
         }
         edits.sort_unstable();
         edits.dedup();
+        out.reserve_exact(self.text.len() + 16 * edits.len());
         let mut copied = 0;
         for (start, end, goal, symbol) in edits {
             out.extend_from_slice(&self.text[copied..start]);

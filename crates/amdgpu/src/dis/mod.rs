@@ -23,8 +23,8 @@ use std::ops::Range;
 use survey::Survey;
 
 /// Pieces end at a symbol, and are about this large.
-const PIECE_BYTES: u64 = 32 << 10;
-const SYMBOLS_PER_PIECE: usize = 4096;
+const PIECE_BYTES: u64 = 16 << 10;
+const SYMBOLS_PER_PIECE: usize = 1024;
 
 /// A part of the output that can be printed by itself.
 enum Piece {
@@ -49,7 +49,11 @@ pub fn disassemble(object: &Object, wave_size: Option<u32>, out: &mut (dyn Write
         (0..pieces.len()).for_each(|index| render(&mut coder, index, &mut text));
         return out.write_all(&text);
     }
-    parallel::write_in_order(out, pieces.len(), Coder::default, render)
+    parallel::write_in_order(out, pieces.len(), Coder::default, |coder, index, buffer| {
+        // Otherwise every buffer would in time be as large as the largest function.
+        buffer.shrink_to(8 * PIECE_BYTES as usize);
+        render(coder, index, buffer);
+    })
 }
 
 impl Survey<'_> {

@@ -87,7 +87,7 @@ impl<'a> Survey<'a> {
         let mut survey = Self {
             object,
             is_small: object.sections.iter().map(|section| section.data.len() as u64).sum::<u64>()
-                < 2 * super::PIECE_BYTES,
+                < 4 * super::PIECE_BYTES,
             targets: [target.clone(), target],
             decoders: Default::default(),
             exceptions: Vec::new(),

@@ -47,6 +47,14 @@ pub mod relocation {
         ("RELATIVE64", 8), ("REL16", 2),
     ];
 
+    /// What a branch holds until it is linked: the distance to itself.
+    pub(crate) const PENDING_BRANCH: u16 = u16::MAX;
+
+    /// What each byte of a place holds while it waits for a relocation.
+    pub(super) fn blank(kind: u32) -> u8 {
+        if kind == REL16 { PENDING_BRANCH as u8 } else { 0 }
+    }
+
     /// The addend that a place holds when its relocation has no field for one.
     pub(super) fn addend_in(place: &[u8], kind: u32) -> i64 {
         let mut bytes = [0; 8];
@@ -250,12 +258,14 @@ pub(crate) mod consts {
     ];
 
     /// The types of `.type`, with their other names.
-    pub const SYMBOL_TYPES: [(&str, &str, u8); 5] = [
+    pub const SYMBOL_TYPES: [(&str, &str, u8); 7] = [
         ("function", "STT_FUNC", FUNCTION),
         ("object", "STT_OBJECT", DATA),
         ("notype", "STT_NOTYPE", 0),
         ("common", "STT_COMMON", DATA),
         ("tls_object", "STT_TLS", elf::STT_TLS.0),
+        ("gnu_indirect_function", "STT_GNU_IFUNC", elf::STT_GNU_IFUNC.0),
+        ("gnu_unique_object", "STT_OBJECT", DATA),
     ];
 
     /// The directives for the visibilities, in the order of their values.

@@ -10,6 +10,9 @@ pub const ISA_NAME: Kind = ("AMD", 11);
 /// PAL's older metadata: pairs of a register and its value.
 pub const PAL_REGISTERS: Kind = ("AMD", 12);
 
+/// The type of a note that is only its owner's name.
+pub const VERSION: u32 = 1;
+
 pub struct Note<'a> {
     pub owner: &'a [u8],
     pub kind: u32,
@@ -22,7 +25,7 @@ impl Note<'_> {
     }
 }
 
-pub fn encode((owner, kind): Kind, contents: &[u8]) -> Vec<u8> {
+pub fn encode((owner, kind): (&str, u32), contents: &[u8]) -> Vec<u8> {
     let mut bytes = bytemuck::bytes_of(&[owner.len() as u32 + 1, contents.len() as u32, kind]).to_vec();
     for (part, length) in [(owner.as_bytes(), owner.len() + 1), (contents, contents.len())] {
         let end = bytes.len() + length.next_multiple_of(4);

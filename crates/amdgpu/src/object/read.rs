@@ -205,7 +205,7 @@ impl<'a> Reader<'a> {
             let offset = place - section.address;
             let addend = entry.get(2).map(|addend| addend.get(LE) as i64).unwrap_or_else(|| {
                 let place = &mut section.data.to_mut()[offset as usize..][..size];
-                (relocation::addend_in(place, kind), place.fill(0)).0
+                (relocation::addend_in(place, kind), place.fill(relocation::blank(kind))).0
             });
             section.relocations.push(Relocation { offset, kind, symbol, addend });
         }

@@ -2,7 +2,7 @@
 
 use super::consts::{GROUP, LOCAL};
 use super::image::{self, ENTRY_BYTES, Part, push_relocation, push_symbol};
-use super::{Group, Object, Relocation, Section, relocation};
+use super::{Group, Home, Object, Relocation, Section, Symbol, relocation};
 use crate::target::System;
 use object::elf;
 use rustc_hash::FxHashMap;
@@ -42,6 +42,20 @@ impl Object<'_> {
             {
                 *number = (symbols.len() as u64 / ENTRY_BYTES) as u32;
                 push_symbol(&mut symbols, symbol, symbol.name, |section| (indices[section as usize], 0));
+            }
+        }
+
+        // A symbol that does nothing but name a group lies in the group's table.
+        for ((group, _), index) in groups.iter().zip(1..) {
+            if let Symbol { home: Home::Undefined, binding: LOCAL, name, .. } = self.symbols[group.symbol as usize] {
+                let (mut entry, start) = (Vec::new(), numbers[group.symbol as usize] as usize * ENTRY_BYTES as usize);
+                push_symbol(
+                    &mut entry,
+                    &Symbol { home: Home::Section(0), ..self.symbols[group.symbol as usize] },
+                    name,
+                    |_| (index, 0),
+                );
+                symbols[start..][..entry.len()].copy_from_slice(&entry);
             }
         }
 
@@ -85,7 +99,7 @@ fn with_addends_in_place(section: &Section) -> Option<Vec<u8>> {
     let mut data = (!section.relocations.is_empty()).then(|| section.data.to_vec())?;
     for &Relocation { offset, kind, addend, .. } in &section.relocations {
         let place = &mut data[offset as usize..][..relocation::TYPES[kind as usize].1];
-        let is_free = place.iter().all(|&byte| byte == 0);
+        let is_free = place.iter().all(|&byte| byte == relocation::blank(kind));
         let stored = if kind == relocation::REL16 { addend.wrapping_sub(4) / 4 } else { addend };
         place.copy_from_slice(&stored.to_le_bytes()[..place.len()]);
         (is_free && relocation::addend_in(place, kind) == addend).then_some(())?;

@@ -345,10 +345,10 @@ impl Cursor<'_> {
             b'0'..=b'9' => return self.number(scope),
             b'\'' => return self.character().map(Value::Constant),
             b'.' if let Some(value) = self.float() => return Ok(Value::Constant(value.to_bits() as i64)),
-            b'(' => {
-                self.eat(b'(');
+            opening @ (b'(' | b'[') => {
+                self.eat(opening);
                 let inner = self.nested(scope, depth)?;
-                return self.expect(b')').map(|()| inner);
+                return self.expect(if opening == b'(' { b')' } else { b']' }).map(|()| inner);
             }
             b'+' => Unary::Plus,
             b'-' => Unary::Minus,

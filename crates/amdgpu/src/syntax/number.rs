@@ -119,8 +119,11 @@ impl Cursor<'_> {
         let sign = usize::from(matches!(self.byte(point + 1), b'+' | b'-'));
         let end = if has_exponent { skip(point + 1 + sign, false) } else { point };
         let text = str::from_utf8(&self.text[self.at..end]).ok().filter(|_| !is_word_byte(self.byte(end)))?;
-        let value =
-            if hex { f64::from_bits(text.parse::<Double>().ok()?.to_bits() as u64) } else { text.parse().ok()? };
+        let value = if hex {
+            f64::from_bits(text.parse::<Double>().ok()?.to_bits() as u64)
+        } else {
+            text.trim_end_matches(['e', 'E', '+', '-']).parse().ok()?
+        };
         self.advance_to(end);
         Some(value)
     }

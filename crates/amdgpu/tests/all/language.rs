@@ -19,6 +19,18 @@ fn operators_bind_as_in_gnu_as() {
 }
 
 #[test]
+fn data_and_padding_have_their_sizes() {
+    assert_eq!(
+        bytes(".dcb.w 2, 258\n.ds.b 1\n.fill 1, 3, 0x10203\n.float 1.5\n.sleb128 -200"),
+        [2, 1, 2, 1, 0, 3, 2, 1, 0, 0, 192, 63, 184, 126]
+    );
+    assert_eq!(
+        bytes(".byte 1\n.p2align 3\n.byte 2\n.balign 2, 7\n.org 12, 9"),
+        [1, 0, 0, 0, 0, 0, 128, 191, 2, 7, 9, 9]
+    );
+}
+
+#[test]
 fn a_symbol_has_the_value_that_it_had_where_it_is_used() {
     assert_eq!(bytes(".byte a\n.set a, 1\n.byte a\na = a + 1\n.byte a, b\n.set b, c + 1\n.set c, 7"), [1, 1, 2, 8]);
     assert_eq!(bytes("s_mov_b32 s0, later\n.set later, 0x1234"), bytes("s_mov_b32 s0, 0x1234"));

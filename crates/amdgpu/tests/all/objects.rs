@@ -66,6 +66,19 @@ fn a_linked_object_comes_back_with_its_code_and_its_relocations() {
 }
 
 #[test]
+fn a_branch_that_waits_for_the_linker_keeps_its_label() {
+    for triple in ["amdgcn-amd-amdhsa-", "amdgcn---"] {
+        let source = format!(
+            ".amdgcn_target \"{triple}-gfx900\"\ns_branch cold\n.section .text.cold,\"axG\",@progbits,set,comdat\ns_nop 0\ncold: s_nop 0"
+        );
+        let first = file(&object("", &source));
+        assert!(listing(&first).contains("\ts_branch cold\n"));
+        assert_eq!(file(&object("", &listing(&first))), first);
+        assert_eq!(section(&Object::read(&linked(&Object::read(&first).unwrap())).unwrap(), ".text")[..2], [1, 0]);
+    }
+}
+
+#[test]
 fn what_cannot_be_linked_is_named() {
     let refusal = object("gfx900", "s_mov_b32 s0, missing@rel32@lo").link().err().unwrap();
     assert!(refusal.diagnostics[0].message.starts_with("`missing` is not defined"));

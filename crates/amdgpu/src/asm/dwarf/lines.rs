@@ -63,8 +63,6 @@ const FIRST_ROW: Row =
 
 pub struct Lines {
     pub version: u8,
-    /// The names that `.file` gives without a number.
-    pub file_symbols: Vec<Vec<u8>>,
     /// The first is that of the compilation.
     directories: Vec<Vec<u8>>,
     files: BTreeMap<u32, File>,
@@ -80,7 +78,6 @@ impl Lines {
     pub fn new(version: Option<u8>) -> Self {
         Self {
             version: version.unwrap_or(4),
-            file_symbols: Vec::new(),
             directories: vec![Vec::new()],
             files: BTreeMap::new(),
             current: FIRST_ROW,
@@ -123,9 +120,9 @@ fn advance(mut lines: i64, words: u64, out: &mut Vec<u8>) {
 
 impl Assembler<'_> {
     pub(in crate::asm) fn file(&mut self, text: &mut Cursor) -> Parsed {
+        // A name without a number means nothing on this target.
         if text.peek() == b'"' {
-            self.lines.file_symbols.push(text.string()?);
-            return Ok(());
+            return text.string().map(drop);
         }
         let (start, number) =
             (text.at, text.bounded(&mut self.symbols, "the file's number", 0, u32::MAX.into())? as u32);
@@ -205,7 +202,6 @@ impl Assembler<'_> {
     pub(in crate::asm) fn finish_lines(&mut self) {
         let version = self.lines.version;
         let lines = std::mem::replace(&mut self.lines, Lines::new(Some(version)));
-        self.lines.file_symbols = lines.file_symbols.clone();
         let Some(&last) = lines.files.keys().next_back() else { return };
         if let Some(missing) = (1..last).find(|number| !lines.files.contains_key(number)) {
             let error =

@@ -65,6 +65,9 @@ fn argument(text: &mut Cursor, out: &mut Vec<u8>) -> Parsed {
                     return text.expected("an argument");
                 } else if depth > 0 {
                     out.push(b' ');
+                } else if text.peek_word() == b"." {
+                    out.push(b'.');
+                    text.eat(b'.');
                 } else if !is_operator(text.peek()) || text.at_end() {
                     break;
                 }

@@ -41,6 +41,8 @@ pub struct Macros {
     total_uses: u64,
     /// Whether `.altmacro` is in force.
     pub is_alternate: bool,
+    /// Whether `.macros_off` is in force.
+    pub are_off: bool,
     /// Whether a macro has had the name of an instruction.
     pub hides_instruction: bool,
     round_label: Option<Arc<str>>,
@@ -53,7 +55,7 @@ pub struct Macros {
 impl Macros {
     #[inline]
     pub fn find(&self, name: &[u8]) -> Option<Arc<Macro>> {
-        if self.initials[usize::from(name[0] % 32)] & length_bit(name) == 0 {
+        if self.initials[usize::from(name[0] % 32)] & length_bit(name) == 0 || self.are_off {
             None
         } else {
             self.defined.get(name).cloned()
