@@ -67,7 +67,11 @@ fn examine(module: &mut Module, id: GlobalId, reading: Reading) -> Option<Retire
     }
     let Declared { current: Some((intrinsic, overloads)), is_misnamed, ty, .. } = old else { return None };
     module[id].function_mut()?.attrs = intrinsic.attributes(module, ty);
-    is_misnamed.then(|| Retired { id, plan: Plan::remangle(intrinsic, overloads), is_stand_in: false })
+    is_misnamed.then(|| Retired {
+        id,
+        plan: Plan::new(intrinsic.name(), Action::Redirect, intrinsic, overloads),
+        is_stand_in: false,
+    })
 }
 
 pub fn upgrade(module: &mut Module, reading: Reading) -> Vec<Diagnostic> {
@@ -75,8 +79,15 @@ pub fn upgrade(module: &mut Module, reading: Reading) -> Vec<Diagnostic> {
         global.function().is_some() && global.is_declaration() && module.name(id).starts_with(PREFIX.as_bytes())
     });
     let candidates: Vec<_> = candidates.map(|(id, _)| id).collect();
-    let mut retired: Vec<_> = candidates.into_iter().filter_map(|id| examine(module, id, reading)).collect();
-    retired.extend(objc::plans(module).into_iter().map(|(id, plan)| Retired { id, plan, is_stand_in: false }));
+    let intrinsics = candidates.into_iter().filter_map(|id| examine(module, id, reading)).collect();
+    let mut diagnostics = replace(module, intrinsics, reading);
+    let runtime = objc::plans(module).into_iter().map(|(id, plan)| Retired { id, plan, is_stand_in: false }).collect();
+    diagnostics.extend(replace(module, runtime, reading));
+    diagnostics
+}
+
+/// Declares the successors, rewrites the calls, and removes the old declarations that are then unused.
+fn replace(module: &mut Module, mut retired: Vec<Retired>, reading: Reading) -> Vec<Diagnostic> {
     if retired.is_empty() {
         return Vec::new();
     }

@@ -1,37 +1,31 @@
 //! Calls of the Objective-C runtime, which have become intrinsics.
 
 use super::rewrite::{Outcome, Rewrite};
-use super::rule::{Action, Plan, Rule};
+use super::rule::{Action, Plan};
 use crate::module_flags;
-use irloom_llvm_ir::intrinsics::Intrinsic;
-use irloom_llvm_ir::{AttrList, ConstId, Constant, ConstantKind, GlobalId, InlineAsm, Module};
+use irloom_llvm_ir::intrinsics::{Intrinsic, Overloads};
+use irloom_llvm_ir::{AttrList, ConstId, Constant, ConstantKind, GlobalId, InlineAsm, Module, Opcode};
 
 /// Only a module that was compiled with reference counting has this, and only an old one has it as a named list.
 const MARKER: &str = "clang.arc.retainAutoreleasedReturnValueMarker";
 
-/// The intrinsic for a function of the runtime.
-fn intrinsic_for(name: &str) -> Option<Intrinsic> {
-    let rest =
-        if name == "clang.arc.use" { name } else { name.strip_prefix("objc_").filter(|rest| !rest.contains('.'))? };
-    Intrinsic::find(format!("llvm.objc.{}", rest.replace('_', ".")))
-}
+/// The functions, without `objc_`, in the order in which LLVM declares their intrinsics.
+const RUNTIME: &str = "autorelease autoreleasePoolPop autoreleasePoolPush autoreleaseReturnValue copyWeak destroyWeak
+    initWeak loadWeak loadWeakRetained moveWeak release retain retainAutorelease retainAutoreleaseReturnValue
+    retainAutoreleasedReturnValue retainBlock storeStrong storeWeak unsafeClaimAutoreleasedReturnValue retainedObject
+    unretainedObject unretainedPointer retain_autorelease sync_enter sync_exit arc_annotation_topdown_bbstart
+    arc_annotation_topdown_bbend arc_annotation_bottomup_bbstart arc_annotation_bottomup_bbend";
 
 pub fn plans(module: &mut Module) -> Vec<(GlobalId, Plan)> {
     mend_inline_markers(module);
-    let mut functions: Vec<_> = module.find_global("clang.arc.use").into_iter().collect();
-    if move_marker(module).is_some() {
-        functions.extend(module.globals().map(|(id, _)| id).filter(|&id| module.name(id).starts_with(b"objc_")));
-    }
-    functions.retain(|&id| {
-        module[id].function().is_some() && intrinsic_for(&module.strings.lossy(module[id].name())).is_some()
-    });
-    functions
-        .into_iter()
-        .filter(|&id| module[id].is_declaration())
-        .map(|id| {
-            (id, Plan::new(Rule::new("", Action::Decide(call_intrinsic)), &module.strings.lossy(module[id].name()), ""))
-        })
-        .collect()
+    let runtime = move_marker(module).map_or("", |()| RUNTIME).split_ascii_whitespace();
+    let plan = |(prefix, name): (&str, &str)| {
+        let id = module.find_global([prefix, name].concat())?;
+        let intrinsic = Intrinsic::find(format!("llvm.objc.{}", name.replace('_', ".")))?;
+        let is_declared = module[id].function().is_some() && module[id].is_declaration();
+        is_declared.then(|| (id, Plan::new(name, Action::Decide(call_intrinsic), intrinsic, Overloads::new())))
+    };
+    std::iter::once(("", "clang.arc.use")).chain(runtime.map(|name| ("objc_", name))).filter_map(plan).collect()
 }
 
 /// The marker's comment once started with `#`, which the assembler of AArch64 no longer takes.
@@ -62,12 +56,11 @@ fn move_marker(module: &mut Module) -> Option<()> {
     Some(())
 }
 
+/// A call with other types than the intrinsic's, and an `invoke`, stay as they are.
 fn call_intrinsic(r: &mut Rewrite<'_>) -> Option<Outcome> {
-    let callee = intrinsic_for(r.name)?.declare(r.module, &[])?;
     let call = r.call;
-    let is_call = r.body()[call].opcode == irloom_llvm_ir::Opcode::Call;
-    let fits = is_call && r.types().function_parts(r.module[callee].value_type)?.0 == r.ty;
-    let Some(call) = fits.then(|| r.call_with(callee, &r.args.clone(), AttrList::default())).flatten() else {
+    let fits = r.body()[call].opcode == Opcode::Call && r.successor_types()?.0 == r.ty;
+    let Some(call) = fits.then(|| r.call_successor(&r.args.clone(), AttrList::default())).flatten() else {
         return Some(Outcome::Kept);
     };
     r.inherit_tail(call);

@@ -134,7 +134,7 @@ impl Rule {
             return None;
         }
         let stem = pattern::stem(self.names, name)?;
-        let mut plan = Plan::new(*self, old.name, stem);
+        let mut plan = Plan { rule: *self, name: old.name.into(), stem: stem.into(), variant: None };
         if let Successor::Named(name, ty) = self.successor {
             let intrinsic = Intrinsic::find(format!("{PREFIX}{}", name.replace('$', stem)))?;
             let overloads = match self.action {
@@ -157,13 +157,10 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(rule: Rule, name: &str, stem: &str) -> Self {
-        Self { rule, name: name.into(), stem: stem.into(), variant: None }
-    }
-
-    /// Only mends the name of one of today's intrinsics.
-    pub fn remangle(intrinsic: Intrinsic, overloads: Overloads) -> Self {
-        Self { variant: Some((intrinsic, overloads)), ..Self::new(Rule::new("", Action::Redirect), "", "") }
+    /// A plan that comes from no table, for a declaration whose successor is known.
+    pub fn new(name: &str, action: Action, successor: Intrinsic, overloads: Overloads) -> Self {
+        let rule = Rule::new("", action);
+        Self { rule, name: name.into(), stem: name.into(), variant: Some((successor, overloads)) }
     }
 
     pub fn declare_successor(&self, module: &mut Module, old: GlobalId) -> Option<GlobalId> {
