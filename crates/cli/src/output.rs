@@ -61,6 +61,16 @@ impl Output {
         Self { stream: BufWriter::with_capacity(BUFFER_BYTES, Box::new(stream)), pending }
     }
 
+    /// Waits until the file is on disk, if it is to replace `input`: a power cut must not cost the only copy.
+    pub fn sync_if_replacing(&mut self, input: &Path) -> io::Result<()> {
+        let Some((temporary, target)) = &self.pending else { return Ok(()) };
+        if fs::canonicalize(target).is_ok_and(|target| fs::canonicalize(input).is_ok_and(|input| input == target)) {
+            self.stream.flush()?;
+            File::open(temporary)?.sync_all()?;
+        }
+        Ok(())
+    }
+
     /// Gives the finished file its name.
     pub fn commit(mut self) -> io::Result<()> {
         self.stream.flush()?;

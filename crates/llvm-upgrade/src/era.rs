@@ -57,7 +57,7 @@ old_forms! {
     SingleThread until (4, 0): "`singlethread` without `syncscope`",
     ZeroAlignment until (9, 0): "`align 0`",
     DebugField until (10, 0): "this field of debug info",
-    LateTarget until (10, 0): "a target that is named after the first definition",
+    LateTarget until (10, 0): "a target or source file that is named after the first definition",
     DependentLibraries until (12, 0): "`deplibs`",
     NoDuplicates until (12, 0): "`noduplicates`",
     UntypedAttribute until (13, 0): "an attribute that takes its type from a pointer",

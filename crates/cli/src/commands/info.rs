@@ -16,7 +16,7 @@ pub fn info(common: &Common, Info { file, json, families }: &Info) -> Exit {
     run_on(common, file, |job, report| {
         let facts = families.info(job, report);
         let Value::Object(fields) = &facts else { return };
-        produce(Path::new("-"), Content::Text, report, |_, out| {
+        produce(file, Path::new("-"), Content::Text, report, |_, out| {
             if *json { writeln!(out, "{facts}") } else { write_fields(out, fields, "") }
         });
     })

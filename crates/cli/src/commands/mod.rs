@@ -44,11 +44,11 @@ fn run_on(common: &Common, path: &Path, work: impl FnOnce(&Job, &mut Report)) ->
     exit
 }
 
-/// Lets `write` produce the file at `path`, which appears only if it reports no error.
-fn produce(path: &Path, content: Content, report: &mut Report, write: impl FnOnce(&mut Report, Out) -> io::Result<()>) {
+/// Lets `write` produce the file at `path` from `input`. It appears only if it reports no error.
+fn produce(input: &Path, path: &Path, content: Content, report: &mut Report, write: impl FnOnce(&mut Report, Out) -> io::Result<()>) {
     let result = Output::create(path, content).and_then(|mut output| {
         write(report, &mut output)?;
-        if report.has_errors() { Ok(()) } else { output.commit() }
+        if report.has_errors() { Ok(()) } else { output.sync_if_replacing(input).and_then(|()| output.commit()) }
     });
     report.diagnostics.extend(result.err().and_then(|error| output::failure(path, &error)));
 }
@@ -64,19 +64,19 @@ pub fn assemble(common: &Common, As { file, output, families, options }: &As) ->
             let error = Diagnostic::error("output-is-input", "the default output would replace the input");
             return report.push(error.with_help("name the output with -o"));
         }
-        produce(path, Content::Binary, report, |report, out| families.assemble(options, job, report, out));
+        produce(file, path, Content::Binary, report, |report, out| families.assemble(options, job, report, out));
     })
 }
 
 pub fn disassemble(common: &Common, Dis { file, output, families, options }: &Dis) -> Exit {
     run_on(common, file, |job, report| {
-        produce(output, Content::Text, report, |report, out| families.disassemble(options, job, report, out));
+        produce(file, output, Content::Text, report, |report, out| families.disassemble(options, job, report, out));
     })
 }
 
 pub fn completions(common: &Common, shell: clap_complete::Shell) -> Exit {
     let (mut script, mut report) = (Vec::new(), Report::default());
     clap_complete::generate(shell, &mut Arguments::command(), "irloom", &mut script);
-    produce(Path::new("-"), Content::Text, &mut report, |_, out| out.write_all(&script));
+    produce(Path::new("-"), Path::new("-"), Content::Text, &mut report, |_, out| out.write_all(&script));
     common.messages().show("irloom", &[], &report)
 }
