@@ -62,12 +62,10 @@ const MAGIC_NUMBERS: [(&[u8], Format); 5] = [
     (b"CCOB", Format::Container(Family::Amdgpu)),
 ];
 
-const EMBEDDING_SECTIONS: [(&[u8], Family); 4] = [
-    (b".hip_fatbin", Family::Amdgpu),
-    (b".llvmbc", Family::Llvm),
-    (b".llvm.lto", Family::Llvm),
-    (b"__bitcode", Family::Llvm),
-];
+/// The sections of ELF, COFF and Mach-O files that hold bitcode.
+pub(crate) const BITCODE_SECTIONS: [&[u8]; 3] = [b".llvmbc", b".llvm.lto", b"__bitcode"];
+const EMBEDDING_SECTIONS: [(&[&[u8]], Family); 2] =
+    [(&[b".hip_fatbin"], Family::Amdgpu), (&BITCODE_SECTIONS, Family::Llvm)];
 
 impl Format {
     /// Recognises a binary by its content. Anything else is text: of the family `wanted`, or else the one that
@@ -129,7 +127,11 @@ impl Format {
 fn families_in_object(bytes: &[u8]) -> object::Result<Vec<Family>> {
     let file = object::File::parse(bytes)?;
     let has = |name: &[u8]| file.sections().any(|section| section.name_bytes() == Ok(name));
-    Ok(EMBEDDING_SECTIONS.iter().filter(|(name, _)| has(name)).map(|&(_, family)| family).collect())
+    Ok(EMBEDDING_SECTIONS
+        .iter()
+        .filter(|(names, _)| names.iter().any(|name| has(name)))
+        .map(|&(_, family)| family)
+        .collect())
 }
 
 /// Archives are read for their bitcode alone.

@@ -119,21 +119,6 @@ impl Checker<'_> {
         self.types.vector_shape(first) == self.types.vector_shape(second)
     }
 
-    /// Whether fast-math flags and `nofpclass` apply: to floating-point values, arrays of them, and literal structs
-    /// of one such type.
-    pub fn is_made_of_floats(&self, mut ty: TypeId) -> bool {
-        if let Type::Struct(body) = &self.types[ty] {
-            return body
-                .fields
-                .first()
-                .is_some_and(|&first| self.is_floats(first) && body.fields.iter().all(|&f| f == first));
-        }
-        while let Type::Array { element, .. } = self.types[ty] {
-            ty = element;
-        }
-        self.is_floats(ty)
-    }
-
     /// The width of the addresses that a pointer, or a vector of them, holds.
     pub fn address_bits(&self, ty: TypeId) -> Option<u32> {
         Some(self.module.data_layout.pointer(self.types.address_space(self.types.scalar(ty))?).index_bits)

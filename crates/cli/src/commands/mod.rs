@@ -45,7 +45,13 @@ fn run_on(common: &Common, path: &Path, work: impl FnOnce(&Job, &mut Report)) ->
 }
 
 /// Lets `write` produce the file at `path` from `input`. It appears only if it reports no error.
-fn produce(input: &Path, path: &Path, content: Content, report: &mut Report, write: impl FnOnce(&mut Report, Out) -> io::Result<()>) {
+fn produce(
+    input: &Path,
+    path: &Path,
+    content: Content,
+    report: &mut Report,
+    write: impl FnOnce(&mut Report, Out) -> io::Result<()>,
+) {
     let result = Output::create(path, content).and_then(|mut output| {
         write(report, &mut output)?;
         if report.has_errors() { Ok(()) } else { output.sync_if_replacing(input).and_then(|()| output.commit()) }

@@ -1,12 +1,10 @@
 //! Finding the modules in a file of bitcode, an object file or an archive.
 
+use crate::format::BITCODE_SECTIONS;
 use irloom_base::{Diagnostic, Report};
 use irloom_llvm_bitcode::{File, ModuleEntry};
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectSection};
-
-/// The sections of ELF, COFF and Mach-O files that hold bitcode.
-const SECTIONS: [&[u8]; 3] = [b".llvmbc", b".llvm.lto", b"__bitcode"];
 
 /// One module of a binary file.
 #[derive(Clone, Debug)]
@@ -67,7 +65,8 @@ fn bitcode_in_object(bytes: &[u8]) -> object::Result<Vec<&[u8]>> {
         return Ok(vec![bytes]);
     }
     let file = object::File::parse(bytes)?;
-    let sections = file.sections().filter(|section| section.name_bytes().is_ok_and(|name| SECTIONS.contains(&name)));
+    let sections =
+        file.sections().filter(|section| section.name_bytes().is_ok_and(|name| BITCODE_SECTIONS.contains(&name)));
     // With `-fembed-bitcode=marker`, the section is there and holds nothing.
     sections.map(|section| section.data()).filter(|data| !data.is_ok_and(|data| data.len() <= 1)).collect()
 }

@@ -1,6 +1,6 @@
 //! The attributes of a function or a call as a whole.
 
-use super::{Position, Site, check_exclusive, check_position, mask};
+use super::{Position, Site, check_exclusive, check_position};
 use crate::checker::Checker;
 use crate::finding::Verdict;
 use crate::functions::Prototype;
@@ -8,10 +8,10 @@ use irloom_llvm_ir::attribute::{ALLOC_KINDS, Access, AllocSize, Location, Memory
 use irloom_llvm_ir::{AttrKind as A, AttrSet, Function, Global, TypeId, UnnamedAddr};
 
 const EXCLUSIVE: [u128; 4] = [
-    mask(&[A::NoInline, A::AlwaysInline]),
-    mask(&[A::OptimizeNone, A::OptimizeForDebugging, A::OptimizeForSize]),
-    mask(&[A::OptimizeNone, A::OptimizeForDebugging, A::MinSize]),
-    mask(&[A::SanitizeRealtime, A::SanitizeRealtimeBlocking]),
+    A::mask(&[A::NoInline, A::AlwaysInline]),
+    A::mask(&[A::OptimizeNone, A::OptimizeForDebugging, A::OptimizeForSize]),
+    A::mask(&[A::OptimizeNone, A::OptimizeForDebugging, A::MinSize]),
+    A::mask(&[A::SanitizeRealtime, A::SanitizeRealtimeBlocking]),
 ];
 
 /// How many of `words` the number in `allockind` has.

@@ -51,14 +51,6 @@ impl fmt::Display for Position {
     }
 }
 
-/// The bits of `kinds`.
-pub const fn mask(kinds: &[AttrKind]) -> u128 {
-    match kinds {
-        [] => 0,
-        [first, rest @ ..] => first.bit() | mask(rest),
-    }
-}
-
 /// The kind of the lowest of some bits.
 pub fn first_kind(bits: u128) -> Option<AttrKind> {
     if bits == 0 { None } else { AttrKind::from_code(bits.trailing_zeros().into()) }
@@ -78,7 +70,7 @@ const fn allowed_at(position: Positions) -> u128 {
 /// The attributes that at most one parameter may have.
 const UNIQUE: u128 = {
     use AttrKind::*;
-    mask(&[Nest, Returned, StructRet, SwiftSelf, SwiftAsync, SwiftError])
+    AttrKind::mask(&[Nest, Returned, StructRet, SwiftSelf, SwiftAsync, SwiftError])
 };
 
 fn check_position(set: &AttrSet, position: Position) -> Verdict {
@@ -130,10 +122,10 @@ impl Checker<'_> {
         require!(attrs.params().len() <= count, AttributePosition, "there are attributes after the last parameter");
         for (index, (&set, &ty)) in attrs.params().iter().zip(prototype.params.iter().chain(extra)).enumerate() {
             let (set, is_fixed) = (&self.module.attrs[set], index < prototype.params.len());
-            if set.kinds() & const { UNIQUE | mask(&[ImmArg, ElementType, InAlloca]) } == 0 {
+            if set.kinds() & const { UNIQUE | AttrKind::mask(&[ImmArg, ElementType, InAlloca]) } == 0 {
                 continue;
             }
-            let unique = if is_fixed { UNIQUE } else { mask(&[Nest, Returned]) };
+            let unique = if is_fixed { UNIQUE } else { AttrKind::mask(&[Nest, Returned]) };
             if let Some(kind) = first_kind(set.kinds() & unique & seen) {
                 refuse!(AttributeConflict, "only one parameter can be `{kind}`");
             }

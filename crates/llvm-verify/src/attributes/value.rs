@@ -1,50 +1,24 @@
 //! The attributes of one parameter or result.
 
-use super::{Position, check_exclusive, check_position, first_kind, mask};
+use super::{Position, check_exclusive, check_position, first_kind};
 use crate::checker::Checker;
 use crate::finding::Verdict;
 use crate::type_facts::{Holds, LARGEST_ALIGNMENT};
 use irloom_llvm_ir::AttrKind::{self, *};
+use irloom_llvm_ir::attribute::{TYPE_RULES, TypeRule};
 use irloom_llvm_ir::{AttrSet, Attribute, TypeId};
 
 /// The ways to pass an argument. `sret` may be in a register.
-const PASSING: u128 = mask(&[ByVal, InAlloca, Preallocated, Nest, ByRef]);
+const PASSING: u128 = AttrKind::mask(&[ByVal, InAlloca, Preallocated, Nest, ByRef]);
 
 const EXCLUSIVE: [u128; 7] = [
     PASSING | StructRet.bit(),
     PASSING | InReg.bit(),
-    mask(&[InAlloca, ReadOnly]),
-    mask(&[StructRet, Returned]),
-    mask(&[ZExt, SExt]),
-    mask(&[ReadNone, ReadOnly, WriteOnly]),
-    mask(&[ReadNone, ReadOnly, Writable]),
-];
-
-const FOR_POINTERS: u128 = PASSING
-    | mask(&[
-        StructRet,
-        ElementType,
-        NoAlias,
-        NonNull,
-        ReadNone,
-        ReadOnly,
-        Writable,
-        Captures,
-        Initializes,
-        SwiftError,
-    ])
-    | mask(&[Dereferenceable, DereferenceableOrNull, AllocatedPointer, DeadOnUnwind, DeadOnReturn]);
-
-type Test = fn(&Checker, TypeId) -> bool;
-
-/// Attributes, the types that can have them, and those in words.
-const TYPED: [(u128, Test, &str); 6] = [
-    (FOR_POINTERS, |checker, ty| checker.types.is_ptr(ty), "a pointer"),
-    (mask(&[ZExt, SExt, AllocAlign]), |checker, ty| checker.types.is_int(ty), "an integer"),
-    (Alignment.bit(), |checker, ty| checker.is_pointers(ty), "a pointer or a vector of them"),
-    (Range.bit(), |checker, ty| checker.is_ints(ty), "an integer or a vector of them"),
-    (NoFPClass.bit(), |checker, ty| checker.is_made_of_floats(ty), "floating-point values"),
-    (NoUndef.bit(), |_, ty| ty != TypeId::VOID, "a value"),
+    AttrKind::mask(&[InAlloca, ReadOnly]),
+    AttrKind::mask(&[StructRet, Returned]),
+    AttrKind::mask(&[ZExt, SExt]),
+    AttrKind::mask(&[ReadNone, ReadOnly, WriteOnly]),
+    AttrKind::mask(&[ReadNone, ReadOnly, Writable]),
 ];
 
 /// Every class of floating-point value.
@@ -54,8 +28,8 @@ impl Checker<'_> {
     pub(super) fn check_value_set(&mut self, set: &AttrSet, position: Position, ty: TypeId) -> Verdict {
         let kinds = set.kinds();
         check_position(set, position)?;
-        for (group, fits, what) in TYPED {
-            if let Some(kind) = first_kind(kinds & group).filter(|_| !fits(self, ty)) {
+        for TypeRule { kinds: group, suits, description: what } in TYPE_RULES {
+            if let Some(kind) = first_kind(kinds & group).filter(|_| !suits(self.types, ty)) {
                 refuse!(AttributeType, "`{kind}` is for {what}, but {position} is {}", self.show(ty));
             }
         }

@@ -1,7 +1,7 @@
 //! `call`, `invoke` and `callbr`.
 
 use super::Walk;
-use crate::attributes::{Holder, Site, mask};
+use crate::attributes::{Holder, Site};
 use crate::facts::Role;
 use crate::finding::{Explain, Subject, Verdict};
 use crate::functions::{self, Bans, Prototype};
@@ -13,7 +13,8 @@ use irloom_llvm_ir::{
 use std::ops::Deref;
 
 /// The attributes that say where an argument has to come from.
-const ON_VALUES: u128 = mask(&[AttrKind::ImmArg, AttrKind::SwiftError, AttrKind::InAlloca, AttrKind::Preallocated]);
+const ON_VALUES: u128 =
+    AttrKind::mask(&[AttrKind::ImmArg, AttrKind::SwiftError, AttrKind::InAlloca, AttrKind::Preallocated]);
 
 /// A call, with what it calls.
 #[derive(Clone, Copy)]

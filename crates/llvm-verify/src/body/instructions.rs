@@ -102,7 +102,7 @@ impl<'m> Walk<'_, 'm> {
         require!(opcode.allowed_flags().contains(flags), Flags, "`{opcode}` has a flag that is for other instructions");
         if flags.intersects(Flags::FAST) && matches!(opcode, Opcode::Call | Opcode::Phi | Opcode::Select) {
             require!(
-                self.is_made_of_floats(ty),
+                irloom_llvm_ir::typing::is_made_of_floats(self.types, ty),
                 Flags,
                 "fast-math flags need a floating-point result, not {}",
                 self.show(ty)

@@ -1,15 +1,16 @@
 //! `musttail`: the callee has to be able to take over the caller's frame.
 
 use super::{CallSite, Walk};
-use crate::attributes::{Holder, first_kind, mask};
+use crate::attributes::{Holder, first_kind};
 use crate::finding::{Explain, Subject, Verdict};
 use crate::functions::{Prototype, show_convention};
 use irloom_llvm_ir::{AttrKind as A, CallingConvention, Opcode, Value};
 
 /// What the conventions that are made for tail calls cannot pass on.
-const NOT_FORWARDED: u128 = mask(&[A::InAlloca, A::InReg, A::SwiftError, A::Preallocated, A::ByRef]);
+const NOT_FORWARDED: u128 = A::mask(&[A::InAlloca, A::InReg, A::SwiftError, A::Preallocated, A::ByRef]);
 /// What decides where an argument lies.
-const PLACING: u128 = NOT_FORWARDED | mask(&[A::StructRet, A::ByVal, A::StackAlignment, A::SwiftSelf, A::SwiftAsync]);
+const PLACING: u128 =
+    NOT_FORWARDED | A::mask(&[A::StructRet, A::ByVal, A::StackAlignment, A::SwiftSelf, A::SwiftAsync]);
 
 impl<'m> Walk<'_, 'm> {
     pub(super) fn check_must_tail(&self, site: &CallSite<'m>, callee: Prototype, holder: Holder) -> Verdict {
