@@ -5,6 +5,12 @@ mod amdgpu;
 #[cfg(feature = "llvm")]
 mod checking;
 mod common;
+#[cfg(feature = "llvm")]
+mod containers;
+#[cfg(feature = "llvm")]
+mod llvm;
+#[cfg(feature = "llvm")]
+mod llvm_tools;
 #[cfg(feature = "mlir")]
 mod mlir;
 #[cfg(all(unix, feature = "llvm"))]

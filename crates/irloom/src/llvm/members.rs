@@ -4,7 +4,7 @@ use crate::format::BITCODE_SECTIONS;
 use irloom_base::{Diagnostic, Report};
 use irloom_llvm_bitcode::{File, ModuleEntry};
 use object::read::archive::ArchiveFile;
-use object::{Object, ObjectSection};
+use object::{FileKind, Object, ObjectSection};
 
 /// One module of a binary file.
 #[derive(Clone, Debug)]
@@ -25,6 +25,13 @@ pub fn members(bytes: &[u8]) -> Result<Vec<Member<'_>>, Report> {
         |error| Diagnostic::error("damaged-container", format!("the object file or archive is damaged: {error}"));
     let mut members = Vec::new();
     for (name, part) in bitcode_parts(bytes).map_err(damaged)? {
+        let part = match part {
+            Ok(part) => part,
+            Err(error) => {
+                members.push(Member { name, entry: Err(damaged(error).into()) });
+                continue;
+            }
+        };
         // Offsets in messages count from the start of the whole file.
         let start = part.as_ptr().addr() - bytes.as_ptr().addr();
         match File::parse(part) {
@@ -46,15 +53,25 @@ pub fn members(bytes: &[u8]) -> Result<Vec<Member<'_>>, Report> {
     Ok(members)
 }
 
-fn bitcode_parts(bytes: &[u8]) -> object::Result<Vec<(String, &[u8])>> {
+/// A name in an archive, and its bitcode or the fault that hides that.
+type Part<'a> = (String, object::Result<&'a [u8]>);
+
+fn bitcode_parts(bytes: &[u8]) -> object::Result<Vec<Part<'_>>> {
     if !bytes.starts_with(&object::archive::MAGIC) {
-        return Ok(bitcode_in_object(bytes)?.into_iter().map(|part| (String::new(), part)).collect());
+        return Ok(bitcode_in_object(bytes)?.into_iter().map(|part| (String::new(), Ok(part))).collect());
     }
     let mut parts = Vec::new();
     for member in ArchiveFile::parse(bytes)?.members() {
         let member = member?;
-        // An archive may hold anything besides, such as the metadata of a Rust library.
-        let inside = bitcode_in_object(member.data(bytes)?).unwrap_or_default();
+        let data = member.data(bytes)?;
+        let inside = match (bitcode_in_object(data), FileKind::parse(data)) {
+            (Ok(inside), _) => inside.into_iter().map(Ok).collect(),
+            (Err(error), Ok(FileKind::Elf32 | FileKind::Elf64 | FileKind::MachO32 | FileKind::MachO64)) => {
+                vec![Err(error)]
+            }
+            // An archive may hold anything besides, and that may begin as a COFF file does.
+            (Err(_), _) => Vec::new(),
+        };
         parts.extend(inside.into_iter().map(|part| (String::from_utf8_lossy(member.name()).into_owned(), part)));
     }
     Ok(parts)

@@ -5,6 +5,8 @@
 
 mod attribute;
 mod call;
+#[cfg(test)]
+mod chunk_tests;
 mod constant;
 mod cursor;
 mod debug_info;

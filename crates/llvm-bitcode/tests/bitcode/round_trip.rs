@@ -1,0 +1,98 @@
+//! What is written is read back whole.
+
+use crate::{CANONICAL, assembled, listing};
+use irloom_base::limits::NESTING;
+use irloom_llvm_bitcode::{read, write};
+use irloom_llvm_text::{Options, PrintOptions, parse, print, to_text};
+
+#[track_caller]
+fn survives(text: &str) {
+    assert_eq!(listing(&assembled(text)), to_text(&parse(text.as_bytes(), Options::default()).module));
+}
+
+#[test]
+fn canonical_text_comes_back_byte_for_byte_and_valid() {
+    for text in CANONICAL {
+        let module = read(&assembled(text)).unwrap();
+        assert_eq!(to_text(&module), text);
+        assert!(irloom_llvm_verify::verify(&module).is_empty());
+    }
+}
+
+#[test]
+fn a_module_gives_the_same_bytes_from_text_and_from_bitcode() {
+    for bytes in CANONICAL.map(assembled) {
+        assert!(write(&read(&bytes).unwrap()).unwrap() == bytes);
+    }
+}
+
+#[test]
+fn the_extremes_of_numbers_and_names_survive() {
+    for bits in [2u32, 7, 31, 32, 33, 63, 64, 65, 127, 128] {
+        let least = i128::MIN >> (128 - bits);
+        survives(&format!(
+            "@g = global {{ i{bits}, i{bits}, i{bits} }} {{ i{bits} {least}, i{bits} {}, i{bits} -1 }}",
+            !least
+        ));
+    }
+    for name in ["plain_6.bit", "seven-bit", "\\E9ight", &"long".repeat(200)] {
+        survives(&format!(
+            r#"%"{name}" = type {{}}  $"{name}" = comdat any
+            define void @"{name}"(%"{name}" %"{name}") "{name}"="{name}" section "{name}" comdat {{ ret void }}"#
+        ));
+    }
+    // LLVM 22 reads these back as -1 and -28.
+    survives("!all = !{!0}  !0 = !DIFixedPointType(name: \"cents\", kind: Rational, numerator: 1, denominator: 100)");
+}
+
+#[test]
+fn nesting_up_to_the_limit_survives() {
+    let depth = NESTING as usize - 10;
+    survives(&format!("@g = external global {}i8{}", "[1 x ".repeat(depth), "]".repeat(depth)));
+    survives(&format!("@g = global {}ptr @g{}", "ptr getelementptr (i8, ".repeat(depth), ", i64 1)".repeat(depth)));
+    survives(&format!("!all = !{{!0}}\n!0 = {}{}", "!{".repeat(depth), "}".repeat(depth)));
+}
+
+#[test]
+fn a_use_list_order_survives() {
+    let directive = "uselistorder i8 %a, { 1, 2, 0 }";
+    let bytes = assembled(&format!("define i8 @f(i8 %a) {{ %b = add i8 %a, %a  ret i8 %a  {directive} }}"));
+    let (mut options, mut out) = (PrintOptions::default(), Vec::new());
+    options.use_list_orders = true;
+    print(&read(&bytes).unwrap(), &options, &mut out).unwrap();
+    assert!(String::from_utf8(out).unwrap().contains(directive));
+}
+
+#[test]
+fn a_large_module_gives_the_same_bytes_on_any_number_of_threads() {
+    const COUNT: usize = 3000;
+    let part = |n| {
+        let next = (n + 1) % COUNT;
+        format!(
+            "%t{n} = type {{ [{n} x i8] }}\n@g{n} = global ptr @f{next}\ndefine i64 @f{n}(ptr %p) {{
+               %a = call i64 @f{next}(ptr dereferenceable(1{n}) @g{n}) [ \"tag{}\"() ], !kind{} !{n}
+               %b = getelementptr %t{next}, ptr %p, i64 {n}
+               fence syncscope(\"scope{}\") seq_cst
+               ret i64 %a\n}}\n!{n} = !{{!\"node {next}\", i32 {n}}}\n",
+            n / 100,
+            n / 200,
+            n / 300
+        )
+    };
+    let text: String = (0..COUNT).map(part).collect();
+    let results = [1, 2, 7, 7].map(|threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+            let bytes = assembled(&text);
+            (listing(&bytes), bytes)
+        })
+    });
+    assert!(results.iter().all(|result| *result == results[0]));
+    assert!(results[0].0 == to_text(&parse(text.as_bytes(), Options::default()).module));
+}
+
+#[test]
+fn a_removed_expression_in_an_initializer_is_refused_by_name() {
+    let parsed = parse(b"@tagged = global i64 or (i64 ptrtoint (ptr @tagged to i64), i64 3)", Options::default());
+    let errors = write(&parsed.module).unwrap_err().diagnostics;
+    assert!(matches!(&errors[..], [error] if error.code == "obsolete-constant" && error.message.contains("@tagged")));
+}
