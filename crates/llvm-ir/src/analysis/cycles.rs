@@ -67,7 +67,7 @@ impl Cycles {
     }
 }
 
-fn outermost(outer: &mut [usize], mut cycle: usize) -> usize {
+pub(super) fn outermost(outer: &mut [usize], mut cycle: usize) -> usize {
     while outer[cycle] != cycle {
         outer[cycle] = outer[outer[cycle]];
         cycle = outer[cycle];

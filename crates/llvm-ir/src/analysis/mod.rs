@@ -1,16 +1,27 @@
-//! Facts about a body's control flow, computed on demand. They hold until the body changes.
+//! Facts about a body or a module, computed on demand. They hold until it changes.
 //!
 //! [`Predecessors`] and [`Dominators`] have a `compute` method that reuses their storage from body to body.
 
+mod call_graph;
 mod cycles;
 mod dominators;
+mod locations;
+mod loops;
 mod order;
+mod post_dominators;
 mod predecessors;
+mod runs;
+mod uses;
 
+pub use call_graph::{CallGraph, CallSite, Callee};
 pub use cycles::{Cycle, Cycles};
 pub use dominators::Dominators;
+pub use locations::{SourceLocation, source_locations};
+pub use loops::{Loop, LoopId, Loops};
 pub use order::reverse_postorder;
+pub use post_dominators::PostDominators;
 pub use predecessors::Predecessors;
+pub use uses::{Use, Uses};
 
 #[cfg(test)]
 mod tests {
