@@ -1,16 +1,26 @@
 //! Reads, verifies and writes the files of the LLVM family, with no LLVM installed.
 //!
-//! [`Input`] opens a file and [`Format`] says what is in it. Each family is a module behind the feature of its
-//! name: `llvm`, `mlir` and `amdgpu`.
+//! [`open`] gives a [`File`], whatever it holds. Each family is a module, and a method of `File`, behind the
+//! feature of its name: `llvm`, `mlir` and `amdgpu`. [`Input`] and [`Format`] are the layer beneath.
+
+#[cfg(all(doctest, feature = "llvm"))]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;
 
 // AMDGPU assembly and code objects.
 #[cfg(feature = "amdgpu")]
 pub use irloom_amdgpu as amdgpu;
 
 // What all families share.
+mod error;
+mod file;
 mod format;
 mod input;
+#[cfg(any(feature = "llvm", feature = "mlir", feature = "amdgpu"))]
+mod read;
 
+pub use error::{Error, Finding};
+pub use file::{File, Loaded, open};
 pub use format::{Family, Format};
 pub use input::Input;
 pub use irloom_base as base;

@@ -1,17 +1,16 @@
 //! The modules that a job is about.
 
 use crate::family::Job;
-use irloom::base::{Place, parallel};
-use irloom::llvm::{self, Member, Module, bitcode, text};
+use irloom::base::parallel;
+use irloom::llvm::{self, Member, Module, text};
 use irloom::{Diagnostic, Report};
 
 /// How many names of members a message lists.
 const LISTED: usize = 50;
 
 fn parse(job: &Job, report: &mut Report) -> Module {
-    let mut parsed = text::parse(job.bytes, text::Options::default().strict(job.strict));
+    let parsed = llvm::parse_named(job.name, job.bytes, text::Options::default().strict(job.strict));
     report.diagnostics.extend(parsed.diagnostics);
-    parsed.module.source_filename.get_or_insert_with(|| job.name.into());
     parsed.module
 }
 
@@ -20,7 +19,7 @@ pub fn reported<T>(result: Result<T, Report>, report: &mut Report) -> Option<T> 
 }
 
 fn decode(job: &Job, member: &Member<'_>, report: &mut Report) -> Option<Module> {
-    let module = member.entry.clone().and_then(|entry| bitcode::Reader::new(&entry)?.strict(job.strict).finish());
+    let module = member.read(text::Options::default().strict(job.strict));
     let (module, warnings) = reported(module, report)?;
     report.diagnostics.extend(warnings);
     Some(module)
@@ -37,7 +36,6 @@ fn with_list(error: Diagnostic, members: &[Member<'_>]) -> Diagnostic {
 fn chosen<'a>(job: &Job<'a>) -> Result<Vec<Member<'a>>, Report> {
     let members = llvm::members(job.bytes)?;
     match job.member.map(|name| (name, members.iter().find(|member| member.name == name))) {
-        None if members.is_empty() => Err(Diagnostic::error("no-member", "its section for bitcode is empty").into()),
         None => Ok(members),
         Some((_, Some(member))) => Ok(vec![member.clone()]),
         Some((name, None)) => {
@@ -86,19 +84,8 @@ pub fn each<T: Send>(
             if members.len() == 1 {
                 job.discard(module);
             }
-            (
-                result,
-                found.diagnostics.into_iter().map(|diagnostic| in_member(diagnostic, &member.name)).collect::<Vec<_>>(),
-            )
+            (result, found.diagnostics.into_iter().map(|diagnostic| member.add_name_to(diagnostic)).collect::<Vec<_>>())
         },
     );
     results.into_iter().filter_map(|(result, diagnostics)| (report.diagnostics.extend(diagnostics), result).1).collect()
-}
-
-fn in_member(diagnostic: Diagnostic, name: &str) -> Diagnostic {
-    match diagnostic.place.clone() {
-        _ if name.is_empty() => diagnostic,
-        Place::Binary { offset, context } => diagnostic.in_binary(offset, format!("member {name}: {context}")),
-        _ => diagnostic.in_binary(None, format!("member {name}")),
-    }
 }

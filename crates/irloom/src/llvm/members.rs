@@ -1,8 +1,10 @@
 //! Finding the modules in a file of bitcode, an object file or an archive.
 
 use crate::format::BITCODE_SECTIONS;
-use irloom_base::{Diagnostic, Report};
-use irloom_llvm_bitcode::{File, ModuleEntry};
+use irloom_base::{Diagnostic, Place, Report};
+use irloom_llvm_bitcode::{File, ModuleEntry, Reader};
+use irloom_llvm_ir::Module;
+use irloom_llvm_text::Options;
 use object::read::archive::ArchiveFile;
 use object::{FileKind, Object, ObjectSection};
 
@@ -12,14 +14,34 @@ pub struct Member<'a> {
     /// What tells it from the others: its name in the archive, then `#1`, `#2` and so on if that is not enough.
     /// It is empty for the only module of a file that is no archive.
     pub name: String,
-    /// The module, for a [`Reader`](irloom_llvm_bitcode::Reader), or why it cannot be found.
+    /// The module, for a [`Reader`], or why it cannot be found.
     pub entry: Result<ModuleEntry<'a>, Report>,
+}
+
+impl Member<'_> {
+    /// Reads the whole module. The warnings are about what its upgrade had to drop.
+    ///
+    /// # Errors
+    /// Those of [`Reader`].
+    pub fn read(&self, options: Options) -> Result<(Module, Vec<Diagnostic>), Report> {
+        Reader::new(&self.entry.clone()?)?.strict(options.strict).finish()
+    }
+
+    /// Makes the place of a finding about this module say which member it is.
+    pub fn add_name_to(&self, diagnostic: Diagnostic) -> Diagnostic {
+        let name = &self.name;
+        match diagnostic.place.clone() {
+            _ if name.is_empty() => diagnostic,
+            Place::Binary { offset, context } => diagnostic.in_binary(offset, format!("member {name}: {context}")),
+            _ => diagnostic.in_binary(None, format!("member {name}")),
+        }
+    }
 }
 
 /// The modules in bitcode, in the sections of an object file, or in the members of an archive.
 ///
 /// # Errors
-/// `damaged-container`.
+/// `damaged-container`, and `no-member` if there is none.
 pub fn members(bytes: &[u8]) -> Result<Vec<Member<'_>>, Report> {
     let damaged =
         |error| Diagnostic::error("damaged-container", format!("the object file or archive is damaged: {error}"));
@@ -41,6 +63,9 @@ pub fn members(bytes: &[u8]) -> Result<Vec<Member<'_>>, Report> {
             })),
             Err(error) => members.push(Member { name, entry: Err(error) }),
         }
+    }
+    if members.is_empty() {
+        return Err(Diagnostic::error("no-member", "its section for bitcode is empty").into());
     }
     let mut counts = std::collections::HashMap::<String, (usize, usize)>::new();
     members.iter().for_each(|member| counts.entry(member.name.clone()).or_default().0 += 1);

@@ -1,0 +1,96 @@
+//! An opened file of any family.
+
+use crate::error::{Error, Finding, findings};
+use crate::{Format, Input, Report};
+use std::ops::{Deref, DerefMut};
+use std::path::Path;
+
+/// Opens a file and finds out what it holds. Nothing is parsed until a module is asked for.
+///
+/// A large file is mapped, and must not be changed in place while the [`File`], or an MLIR module from it, lives.
+/// Where that can happen, read it and use [`File::from_bytes`].
+///
+/// # Errors
+/// `cannot-read`, and those of [`Format::detect`].
+pub fn open(path: impl AsRef<Path>) -> Result<File, Error> {
+    let name = path.as_ref().to_string_lossy();
+    let input = Input::open(&path).map_err(|error| Error::unreadable(&name, &error))?;
+    File::new(name.into_owned(), input)
+}
+
+/// Text, a binary or a container. Each family has a method of its name that reads it.
+///
+/// Those methods do not verify. They read text as the family that is asked for, whatever its extension.
+#[derive(Clone, Debug)]
+pub struct File {
+    name: String,
+    pub(crate) input: Input,
+    format: Format,
+}
+
+impl File {
+    /// Like [`open`], for bytes in memory. `name` stands for the path.
+    ///
+    /// # Errors
+    /// Those of [`Format::detect`].
+    pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Result<Self, Error> {
+        Self::new(name.into(), bytes.into().into())
+    }
+
+    fn new(name: String, input: Input) -> Result<Self, Error> {
+        let format = Format::detect(&input, Some(Path::new(&name)), None);
+        Ok(Self { format: format.map_err(|report| Error::new(&name, &input, report))?, name, input })
+    }
+
+    /// The name that findings show.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Its contents, for a family's own readers, which take options.
+    pub fn bytes(&self) -> &[u8] {
+        &self.input
+    }
+
+    /// What it holds, by its content and its extension.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Gives lines and columns to what a verifier or a reader found in this file, and returns the warnings and notes.
+    ///
+    /// # Errors
+    /// All the findings, if any of them is an error.
+    pub fn locate(&self, report: impl Into<Report>) -> Result<Vec<Finding>, Error> {
+        let report = report.into();
+        if report.has_errors() { Err(self.error(report)) } else { Ok(findings(&self.name, &self.input, report)) }
+    }
+
+    pub(crate) fn error(&self, report: impl Into<Report>) -> Error {
+        Error::new(&self.name, &self.input, report.into())
+    }
+}
+
+/// A module or a code object, with what its reader remarked. It dereferences to the `value`.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Loaded<T> {
+    /// What was read.
+    pub value: T,
+    /// Warnings, as about what an upgrade had to drop, and notes, as about the syntax of an old release.
+    pub remarks: Vec<Finding>,
+}
+
+impl<T> Deref for Loaded<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T> DerefMut for Loaded<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.value
+    }
+}

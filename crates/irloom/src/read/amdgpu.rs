@@ -1,0 +1,55 @@
+use crate::amdgpu::{self, Object, Options, bundle};
+use crate::{Diagnostic, Error, Family, File, Format, Loaded, Report};
+
+impl File {
+    /// Reads an AMDGPU code object, or assembles source that names its target and includes no files. For other
+    /// source, give [`amdgpu::assemble`] its options.
+    ///
+    /// ```
+    /// let file = irloom::File::from_bytes("a.s", ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1100\"\ns_endpgm")?;
+    /// assert_eq!(file.amdgpu()?.target.wave_size(), 32);
+    /// # Ok::<(), irloom::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Every fault that the reader finds, `wrong-family`, and `bundle` for what [`bundled`](Self::bundled) opens.
+    pub fn amdgpu(&self) -> Result<Loaded<Object<'_>>, Error> {
+        match self.format_of(Family::Amdgpu)? {
+            Format::Text(_) => match amdgpu::assemble(self.bytes(), &Options::default()) {
+                (Some(object), report) => self.loaded(object, report),
+                (None, report) => Err(self.error(report)),
+            },
+            Format::Binary(_) => {
+                self.loaded(Object::read(self.bytes()).map_err(|error| self.error(error))?, Report::default())
+            }
+            Format::Container(_) => {
+                let error = Diagnostic::error("bundle", "this is a bundle of code objects");
+                Err(self.error(error.with_help("`File::bundled` takes them out")))
+            }
+        }
+    }
+
+    /// The code objects and bitcode in an offload bundle or a HIP host file, each as a file of its own after its
+    /// [id](bundle::Member::id). Any other file of this family is its own only member, with the empty id.
+    ///
+    /// ```
+    /// # let file = irloom::File::from_bytes("a.s", ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1100\"\ns_endpgm")?;
+    /// for (id, member) in file.bundled()? {
+    ///     println!("{id}: waves of {}", member.amdgpu()?.target.wave_size());
+    /// }
+    /// # Ok::<(), irloom::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `wrong-family`, and damage to the bundle.
+    pub fn bundled(&self) -> Result<Vec<(String, Self)>, Error> {
+        if !matches!(self.format_of(Family::Amdgpu)?, Format::Container(_)) {
+            return Ok(vec![(String::new(), self.clone())]);
+        }
+        let open = |member: bundle::Member<'_>| {
+            let name = format!("{}({}/{})", self.name(), member.bundle, member.id);
+            Ok((member.id, Self::from_bytes(name, member.bytes)?))
+        };
+        bundle::members(self.bytes()).map_err(|error| self.error(error))?.into_iter().map(open).collect()
+    }
+}

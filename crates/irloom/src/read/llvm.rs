@@ -1,0 +1,69 @@
+use crate::llvm::{self, Member, Module, text};
+use crate::{Diagnostic, Error, Family, File, Loaded, Report};
+
+impl File {
+    /// Reads LLVM IR of any release: text, bitcode, or the only module of an object file or archive.
+    ///
+    /// ```
+    /// let file = irloom::File::from_bytes("one.ll", "define i32 @one() {\n  ret i32 1\n}")?;
+    /// let module = file.llvm()?;
+    /// file.locate(irloom::llvm::verify(&module))?;
+    /// assert!(module.find_global("one").is_some());
+    /// # Ok::<(), irloom::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Every fault that the reader finds, `wrong-family`, `no-member` and `several-modules`.
+    pub fn llvm(&self) -> Result<Loaded<Module>, Error> {
+        match &self.llvm_members()?[..] {
+            [member] => self.read_llvm(member.as_ref()),
+            members => {
+                let error = Diagnostic::error("several-modules", format!("this has {} modules", members.len()));
+                Err(self.error(error.with_help("`File::llvm_modules` reads them in turn")))
+            }
+        }
+    }
+
+    /// Each LLVM module with its [name](Member::name), which is empty if there is nothing to tell apart. A module is
+    /// read when the iterator gets to it, and a damaged one does not stop the others.
+    ///
+    /// ```
+    /// # let file = irloom::File::from_bytes("a.ll", "@a = global i8 0")?;
+    /// for (name, module) in file.llvm_modules()? {
+    ///     println!("{name}: {} globals", module?.globals().len());
+    /// }
+    /// # Ok::<(), irloom::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `wrong-family`, `damaged-container` and `no-member`.
+    pub fn llvm_modules(
+        &self,
+    ) -> Result<impl ExactSizeIterator<Item = (String, Result<Loaded<Module>, Error>)>, Error> {
+        Ok(self.llvm_members()?.into_iter().map(|member| {
+            let module = self.read_llvm(member.as_ref());
+            (member.map(|member| member.name).unwrap_or_default(), module)
+        }))
+    }
+
+    /// `None` stands for the module of a text.
+    fn llvm_members(&self) -> Result<Vec<Option<Member<'_>>>, Error> {
+        if self.format_of(Family::Llvm)?.is_text() {
+            return Ok(vec![None]);
+        }
+        Ok(llvm::members(self.bytes()).map_err(|report| self.error(report))?.into_iter().map(Some).collect())
+    }
+
+    fn read_llvm(&self, member: Option<&Member<'_>>) -> Result<Loaded<Module>, Error> {
+        let Some(member) = member else {
+            let parsed = llvm::parse_named(self.name(), self.bytes(), text::Options::default());
+            let mut report = Report::from(parsed.diagnostics);
+            report.sort();
+            return self.loaded(parsed.module, report);
+        };
+        let named = |found: Vec<Diagnostic>| found.into_iter().map(|one| member.add_name_to(one)).collect::<Vec<_>>();
+        let (module, warnings) =
+            member.read(text::Options::default()).map_err(|report| self.error(named(report.diagnostics)))?;
+        self.loaded(module, named(warnings))
+    }
+}

@@ -1,0 +1,50 @@
+use crate::refusal;
+use irloom::{File, llvm};
+
+fn bitcode(text: &str) -> Vec<u8> {
+    llvm::bitcode::write(&File::from_bytes("a.ll", text).unwrap().llvm().unwrap()).unwrap()
+}
+
+#[test]
+fn every_error_has_its_line() {
+    let text = "\u{feff}define void @f() {\r\n  store i8 %a, ptr null\r\n  store i8 %b, ptr null\r\n  ret void\r\n}";
+    let file = File::from_bytes("a.ll", text).unwrap();
+    assert_eq!(refusal(file.llvm()), [("undefined-value", Some(2)), ("undefined-value", Some(3))]);
+    assert!(file.llvm().err().unwrap().to_string().starts_with("a.ll:2:12: error[undefined-value]: "));
+}
+
+#[test]
+fn the_verifier_s_findings_get_lines() {
+    let file = File::from_bytes("a.ll", "define i8 @f() {\n  %a = add i8 %a, 1\n  ret i8 %a\n}").unwrap();
+    assert_eq!(refusal(file.locate(llvm::verify(&file.llvm().unwrap())))[0].1, Some(2));
+}
+
+#[test]
+fn old_syntax_is_remarked_on() {
+    let text = "define i8 @f(i8* %p) {\n  %a = load i8* %p\n  ret i8 %a\n}";
+    let module = File::from_bytes("old.ll", text).unwrap().llvm().unwrap();
+    assert_eq!(module.remarks[0].diagnostic.severity, irloom::Severity::Note);
+    assert_eq!(module.source_filename.as_deref(), Some(&b"old.ll"[..]));
+}
+
+#[test]
+fn binaries_are_known_by_content() {
+    let module = File::from_bytes("a.mlir", bitcode("@a = global i8 0")).unwrap().llvm().unwrap();
+    assert!(module.find_global("a").is_some());
+    assert_eq!(refusal(File::from_bytes("a.ll", *b"ML\xEFR").unwrap().llvm()), [("wrong-family", None)]);
+}
+
+#[test]
+fn a_damaged_member_costs_only_itself() {
+    let sound = bitcode("@a = global i8 0");
+    let mut archive = b"!<arch>\n".to_vec();
+    for (name, bytes) in [("cut.o/", &sound[..40]), ("sound.o/", &sound[..])] {
+        archive.extend(format!("{name:48}{:<10}`\n", bytes.len()).bytes().chain(bytes.iter().copied()));
+    }
+    let file = File::from_bytes("lib.a", archive).unwrap();
+    assert_eq!(refusal(file.llvm()), [("several-modules", None)]);
+    let mut modules = file.llvm_modules().unwrap();
+    assert!(modules.next().unwrap().1.err().unwrap().to_string().contains("in member cut.o"));
+    let (name, module) = modules.next().unwrap();
+    assert_eq!((&*name, module.unwrap().globals().len()), ("sound.o", 1));
+}
