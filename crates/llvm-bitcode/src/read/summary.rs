@@ -374,7 +374,8 @@ impl SummaryReader<'_> {
             let kind = self.field("type", self.word(ALLOCATION_KINDS, fields.next()?));
             let frames = match code {
                 code::BARE_ALLOCATION => Vec::new(),
-                _ if self.version < 12 => fields.counted()?.into(),
+                // The table of contexts came without a new version number.
+                _ if self.contexts.is_empty() => fields.counted()?.into(),
                 _ => self.context(fields.next()?).ok_or(malformed!("a summary names a context that is not defined"))?,
             };
             Ok(Item::List(vec![kind, self.stack(frames)?]))

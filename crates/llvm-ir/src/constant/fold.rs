@@ -342,6 +342,10 @@ impl<'a> Folder<'a> {
             Some(0) => Some(no),
             Some(_) => Some(yes),
             None if yes == no => Some(yes),
+            // An undefined condition may choose either, and so chooses what is least defined.
+            None if *self.kind(condition) == ConstantKind::Undef => {
+                Some(if *self.kind(yes) == ConstantKind::Undef { yes } else { no })
+            }
             None => self.each_element(ty, &[condition, yes, no], |index| {
                 let [condition, yes, no] = [condition, yes, no].map(|operand| self.element(operand, index));
                 self.select(self.types.scalar(ty), condition?, yes?, no?)

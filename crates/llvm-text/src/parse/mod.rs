@@ -34,6 +34,7 @@ pub(crate) use global::can_stand_without_type;
 
 use irloom_base::{BYTE_ORDER_MARK, Diagnostic, limits, parallel};
 use irloom_llvm_ir::Module;
+use irloom_llvm_ir::{Opcode, TypeId, Types};
 use irloom_llvm_upgrade::OldForm;
 use link::Linker;
 use output::Output;
@@ -92,7 +93,7 @@ pub(crate) fn parse_in_chunks(text: &[u8], options: Options, mut chunk_bytes: us
             chunk_bytes = usize::MAX;
         } else if late_settings.is_empty() && chunks.iter().any(|chunk| !chunk.settings.is_empty()) {
             late_settings = chunks.iter_mut().flat_map(|chunk| chunk.settings.drain(..)).collect();
-        } else if !has_old_calls && !options.strict && shows_old_calls(&chunks) {
+        } else if !has_old_calls && !options.strict && shows_old_calls(&chunks, &linker.module.types) {
             has_old_calls = true;
         } else {
             return linker.link(&shared, chunks);
@@ -101,14 +102,25 @@ pub(crate) fn parse_in_chunks(text: &[u8], options: Options, mut chunk_bytes: us
 }
 
 /// Whether `call T (…)* @f` names the type of the callee, as it did before LLVM 3.7, or that of the result.
-fn shows_old_calls(chunks: &[Output]) -> bool {
+fn shows_old_calls(chunks: &[Output], types: &Types) -> bool {
     let calls = || chunks.iter().flat_map(|chunk| &chunk.doubtful_calls);
     if calls().next().is_none() {
         return false;
     }
-    let globals = chunks.iter().flat_map(|chunk| &chunk.globals);
-    let declared: rustc_hash::FxHashSet<_> =
-        globals.map(|parsed| (Some(parsed.global.address()), parsed.global.value_type)).collect();
+    let globals = || chunks.iter().flat_map(|chunk| &chunk.globals).map(|parsed| &parsed.global);
+    let declared: rustc_hash::FxHashMap<_, _> =
+        globals().map(|global| (Some(global.address()), global.value_type)).collect();
     let is_as_old = |&(form, _): &(OldForm, usize)| form.last_release() <= OldForm::CalleePointerType.last_release();
-    calls().any(|call| declared.contains(call)) || chunks.iter().flat_map(|chunk| &chunk.old_forms).any(is_as_old)
+    if calls().any(|(callee, ty)| declared.get(callee) == Some(ty))
+        || chunks.iter().flat_map(|chunk| &chunk.old_forms).any(is_as_old)
+    {
+        return true;
+    }
+    // With no old form, a `load` or `getelementptr` has the type that came with LLVM 3.7.
+    let mut insts = globals().filter_map(|global| global.body()).flat_map(|body| body.insts());
+    let is_newer = insts.any(|(_, inst)| matches!(inst.opcode, Opcode::Load | Opcode::GetElementPtr));
+    // Varargs were the reason to write the callee's type, and few functions return a pointer to such a function.
+    let returns_pointer = |ty: &TypeId| types.function_parts(*ty).is_some_and(|parts| types.is_ptr(parts.0));
+    let is_variadic = |ty: TypeId| types.function_parts(ty).is_some_and(|parts| parts.2);
+    !is_newer && calls().all(|(callee, ty)| is_variadic(*ty) && !declared.get(callee).is_some_and(returns_pointer))
 }
