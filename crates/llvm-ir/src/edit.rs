@@ -1,6 +1,6 @@
 //! Inserting and erasing instructions.
 
-use crate::{Body, ConstId, Inst, InstId, Md, Origin, Record, RecordKind, TypeId, Value};
+use crate::{BlockId, Body, ConstId, Inst, InstId, Md, Opcode, Origin, Record, RecordKind, TypeId, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::{Deref, DerefMut};
 
@@ -56,6 +56,44 @@ impl Editor {
     pub fn erase(&mut self, inst: InstId) {
         self.erased[inst.0 as usize] = true;
         self.names.as_mut().map(|names| names.remove(self.body.name(inst.into())));
+    }
+
+    /// Puts a new block, which only branches on, between the two of each pair. The new blocks come last.
+    /// Several edges between one pair share a block. No edge may lead to a pad, or leave an `indirectbr`.
+    pub fn split_edges(&mut self, edges: &[(BlockId, BlockId)], name: &[u8]) {
+        let (old_blocks, mut between) = (self.body.blocks(), FxHashMap::default());
+        for &(from, to) in edges {
+            between.entry((from, to)).or_insert_with(|| {
+                let origin = self.body.terminator(from).map_or(Origin::NONE, |branch| self.body.origin(branch));
+                let block = self.body.push_block(origin);
+                self.body.push(Inst::new(Opcode::Br, TypeId::VOID), &[to.into()], origin);
+                self.erased.push(false);
+                self.set_unique_name(block.into(), name);
+                block
+            });
+        }
+        for block in old_blocks {
+            for inst in self.body[block].insts() {
+                let opcode = self.body[inst].opcode;
+                if opcode == Opcode::Phi {
+                    let (mut entries, mut seen) = (Vec::new(), FxHashSet::default());
+                    for entry in self.body.operands(self.body[inst]).chunks(2) {
+                        match entry.get(1).and_then(|from| between.get(&(from.as_block()?, block))) {
+                            Some(&new) if seen.insert(new) => entries.extend([entry[0], new.into()]),
+                            Some(_) => {}
+                            None => entries.extend(entry),
+                        }
+                    }
+                    self.body.set_operands(inst, &entries);
+                } else if opcode.is_terminator() {
+                    for operand in self.body.operands_mut(inst) {
+                        let new = operand.as_block().and_then(|to| between.get(&(block, to)));
+                        *operand = new.map_or(*operand, |&new| new.into());
+                    }
+                }
+            }
+        }
+        self.body.use_list_orders.clear();
     }
 
     /// Names a value, with a number after the name if another has that.

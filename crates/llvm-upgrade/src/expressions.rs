@@ -1,6 +1,8 @@
 //! Constant expressions that LLVM no longer has. In a function, each becomes instructions.
 
-use irloom_llvm_ir::{Body, ConstId, ConstantKind, Editor, Expr, Inst, InstId, Module, Opcode, Seen, TypeId, Value};
+use irloom_llvm_ir::{
+    BlockId, Body, ConstId, ConstantKind, Editor, Expr, Inst, InstId, Module, Opcode, Seen, TypeId, Value,
+};
 use rustc_hash::FxHashMap;
 
 /// The constants that are, or hold, such an expression. `None` if there is none.
@@ -36,12 +38,16 @@ pub fn upgrade(module: &mut Module) {
         if users.is_empty() && !is_described {
             return;
         }
+        let edges = conditional_edges(body, &users, is_obsolete);
         let mut expander = Expander {
             module,
             obsolete: &obsolete,
             body: Editor::new(std::mem::take(body)),
             made: FxHashMap::default(),
         };
+        if !edges.is_empty() {
+            expander.body.split_edges(&edges, b"phi.constexpr");
+        }
         users.into_iter().for_each(|user| expander.expand_operands(user));
         *body = expander.body.finish(|ty| module.constants.poison(ty));
         if is_described {
@@ -53,6 +59,22 @@ pub fn upgrade(module: &mut Module) {
             });
         }
     });
+}
+
+/// The edges along which a `phi` takes an obsolete constant from a block that may go elsewhere. A division must not
+/// run on those other paths, so each gets a block of its own.
+fn conditional_edges(body: &Body, users: &[InstId], is_obsolete: impl Fn(&Value) -> bool) -> Vec<(BlockId, BlockId)> {
+    let is_conditional = |from: &BlockId| {
+        let opcode = body.terminator(*from).map(|branch| body[branch].opcode);
+        matches!(opcode, Some(Opcode::Br | Opcode::Switch)) && body.successors(*from).nth(1).is_some()
+    };
+    let mut edges = Vec::new();
+    for &phi in users.iter().filter(|&&user| body[user].opcode == Opcode::Phi) {
+        let entries = body.operands(body[phi]).chunks_exact(2).filter(|entry| is_obsolete(&entry[0]));
+        let sources = entries.filter_map(|entry| entry[1].as_block()).filter(is_conditional);
+        edges.extend(sources.map(|from| (from, body.block_of(phi))));
+    }
+    edges
 }
 
 struct Expander<'a> {

@@ -75,3 +75,38 @@ fn no_operands_make_a_rule_panic() {
     }
     assert!(refused > 1000, "only {refused} calls reached a rule");
 }
+
+#[test]
+fn a_division_in_a_phi_runs_only_on_its_edge() {
+    let text = "@g = external global i8
+        define i32 @f(i32 %n) {
+        entry:
+          switch i32 %n, label %other [ i32 0, label %join  i32 1, label %join ]
+        other:
+          br label %join
+        join:
+          %r = phi i32 [ udiv (i32 1, i32 ptrtoint (i8* @g to i32)), %entry ], [ 0, %other ],
+                       [ udiv (i32 1, i32 ptrtoint (i8* @g to i32)), %entry ]
+          ret i32 %r
+        }";
+    let found = upgraded(text);
+    assert!(found.contains("entry:\n  switch i32 %n, label %other [\n    i32 0, label %phi.constexpr\n"), "{found}");
+    assert!(found.contains("%r = phi i32 [ %constexpr, %phi.constexpr ], [ 0, %other ]\n"), "{found}");
+    assert!(found.ends_with("%constexpr = udiv i32 1, ptrtoint (ptr @g to i32)\n  br label %join\n}\n"), "{found}");
+}
+
+#[test]
+fn a_vararg_call_is_read_in_the_syntax_that_the_module_has() {
+    let old = "define void @f(void (...)* %g) { call void (...)* %g()  ret void }";
+    assert!(upgraded(old).contains("  call void (...) %g()"));
+    let newer = "define void @f(void (...)* ()** %p) {
+        %g = load void (...)* ()*, void (...)* ()** %p  %h = call void (...)* %g()  ret void }";
+    assert!(upgraded(newer).contains("  %h = call ptr %g()"));
+}
+
+#[test]
+fn a_constant_select_folds_where_its_condition_is_undefined() {
+    let text =
+        "@v = global <2 x i8> select (<2 x i1> <i1 true, i1 undef>, <2 x i8> <i8 1, i8 2>, <2 x i8> <i8 3, i8 4>)";
+    assert!(upgraded(text).contains("<2 x i8> <i8 1, i8 4>"));
+}
