@@ -41,7 +41,6 @@ impl fmt::Display for Finding {
 /// let file = irloom::File::from_bytes("a.o", *b"\x7fELF");
 /// assert_eq!(file.unwrap_err().findings()[0].diagnostic.code, "damaged-container");
 /// ```
-#[derive(Debug)]
 pub struct Error {
     findings: Vec<Finding>,
     io: Option<io::ErrorKind>,
@@ -71,6 +70,13 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.findings.iter().map(Finding::to_string).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+/// The same as `Display`, because this is what `unwrap` and a failing `main` print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -23,6 +23,7 @@ fn a_path_is_opened_or_named_in_the_error() {
     let path = folder.path().join("model.mlir");
     let error = irloom::open(&path).unwrap_err();
     assert_eq!(error.io_kind(), Some(std::io::ErrorKind::NotFound));
+    assert_eq!(format!("{error:?}"), error.to_string());
     let error: Box<dyn std::error::Error + Send + Sync> = error.into();
     assert!(error.to_string().starts_with(&format!("{}: error[cannot-read]", path.display())));
     assert_eq!(refusal(irloom::open(folder.path())), [("cannot-read", None)]);
