@@ -1,5 +1,6 @@
 //! Real programs that pass through irloom on their way from a compiler to clang, and are then run.
 
+use super::same_listing;
 use crate::differential::Trial;
 use crate::tools;
 use anyhow::{Context, Result, ensure};
@@ -91,12 +92,21 @@ fn survives(trial: &Trial, source: &Path, bitcode: &Path, libraries: &[String]) 
         "{} has {our_size} bytes, and that of llvm-as {their_size}",
         ours.display()
     );
-    let listing = |file: &Path| tools::output(tools::llvm("llvm-dis")?.arg(file).args(["-o", "-"]));
-    super::same_listing(&listing(&ours)?, &listing(&theirs)?).with_context(|| format!("writing {}", ours.display()))?;
+    // `llvm-as` reorders the references in a summary, so that part is compared with the compiler's.
+    let (module, summary) = listing(&ours)?;
+    same_listing(&module, &listing(&theirs)?.0).with_context(|| format!("writing {}", ours.display()))?;
+    same_listing(&summary, &listing(bitcode)?.1).with_context(|| format!("the summary of {}", ours.display()))?;
 
     tools::output(tools::llvm("clang++")?.arg(&ours).args(libraries).arg("-o").arg(&program))?;
     let printed = String::from_utf8(tools::output(&mut Command::new(&program))?)?;
     let expected = fs::read_to_string(source.with_extension("expected"))?;
     ensure!(printed == expected, "{} printed\n{printed}and not\n{expected}", program.display());
     Ok(())
+}
+
+/// What `llvm-dis` prints of a module, and of its summary if it has one.
+fn listing(bitcode: &Path) -> Result<(Vec<u8>, Vec<u8>)> {
+    let text = String::from_utf8(tools::output(tools::llvm("llvm-dis")?.arg(bitcode).args(["-o", "-"]))?)?;
+    let (module, summary) = text.split_once("\n^0 = ").unwrap_or((&text, ""));
+    Ok((module.into(), summary.into()))
 }

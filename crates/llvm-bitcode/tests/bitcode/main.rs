@@ -8,11 +8,12 @@ mod round_trip;
 use irloom_llvm_bitcode::{read, write};
 use irloom_llvm_text::{Options, parse, to_text};
 
-const CANONICAL: [&str; 4] = [
+const CANONICAL: [&str; 5] = [
     include_str!("../../../llvm-text/tests/text/canonical/calls.ll"),
     include_str!("../../../llvm-text/tests/text/canonical/debug-info.ll"),
     include_str!("../../../llvm-text/tests/text/canonical/globals.ll"),
     include_str!("../../../llvm-text/tests/text/canonical/instructions.ll"),
+    include_str!("summary.ll"),
 ];
 
 #[track_caller]
