@@ -108,5 +108,6 @@ fn survives(trial: &Trial, source: &Path, bitcode: &Path, libraries: &[String]) 
 fn listing(bitcode: &Path) -> Result<(Vec<u8>, Vec<u8>)> {
     let text = String::from_utf8(tools::output(tools::llvm("llvm-dis")?.arg(bitcode).args(["-o", "-"]))?)?;
     let (module, summary) = text.split_once("\n^0 = ").unwrap_or((&text, ""));
-    Ok((module.into(), summary.into()))
+    // The first entry has the hash of the file's bytes, which no other writer can keep.
+    Ok((module.into(), summary.split_once('\n').unwrap_or_default().1.into()))
 }

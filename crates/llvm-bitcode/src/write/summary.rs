@@ -4,7 +4,7 @@ use super::module::StringTable;
 use super::plan::Plan;
 use super::text_record;
 use crate::bitstream::Stream;
-use crate::codes::{block, encode_signed, module as module_code, module_path, summary as code};
+use crate::codes::{block, encode_signed, module_path, summary as code};
 use crate::summary_layout::*;
 use irloom_llvm_ir::summary::{Entry, EntryKind, Item, global_guid};
 use irloom_llvm_ir::{Module, StringId};
@@ -65,10 +65,7 @@ pub fn write(plan: &Plan<'_>, stream: &mut Stream, names: &mut StringTable) {
     all.into_iter().for_each(|(entry, kind, item)| writer.global(entry, kind, item));
     entries.iter().for_each(|entry| writer.other_entry(entry));
     writer.stream.leave(open);
-    if let Some(entry) = of_kind(EntryKind::Module).next().filter(|_| !writer.is_combined) {
-        let hash = writer.numbers_of(&entry.item, "hash");
-        hash.iter().any(|&word| word != 0).then(|| writer.stream.record(module_code::HASH, &hash));
-    }
+    // The module's own hash is left out. It was of other bytes, and a linker would take stale code from its cache.
 }
 
 impl<'w> SummaryWriter<'w> {

@@ -33,3 +33,9 @@ fn listing(bytes: &[u8]) -> String {
 fn refusal(bytes: &[u8]) -> irloom_base::Diagnostic {
     read(bytes).map(drop).unwrap_err().diagnostics.remove(0)
 }
+
+#[test]
+fn the_hash_of_earlier_bytes_is_not_written() {
+    let text = include_str!("summary.ll").replace("hash: (0, 0, 0, 0, 0)", "hash: (1, 2, 3, 4, 5)");
+    assert!(listing(&assembled(&text)).contains("hash: (0, 0, 0, 0, 0)"));
+}
