@@ -30,6 +30,9 @@ pub enum Command {
     As(As),
     /// Print a binary or text file as canonical text, without verifying it
     Dis(Dis),
+    /// Cut functions out of LLVM IR, with what they need
+    #[cfg(feature = "llvm")]
+    Extract(crate::llvm::Extract),
     /// Show a file's format, producer, target and symbols, and where its bytes go
     Info(Info),
     /// Print the script that completes irloom's options in a shell

@@ -79,6 +79,8 @@ pub fn run(words: Vec<OsString>) -> Exit {
         Command::Check(arguments) => commands::check(&common, &arguments),
         Command::As(arguments) => commands::assemble(&common, &arguments),
         Command::Dis(arguments) => commands::disassemble(&common, &arguments),
+        #[cfg(feature = "llvm")]
+        Command::Extract(arguments) => arguments.run(&common),
         Command::Info(arguments) => commands::info(&common, &arguments),
         Command::Completions { shell } => commands::completions(&common, shell),
     }

@@ -36,7 +36,7 @@ fn examine(common: &Common, path: &Path, last: bool, work: impl FnOnce(&Job, &mu
 }
 
 /// Runs a command that has one input, and shows its findings.
-fn run_on(common: &Common, path: &Path, work: impl FnOnce(&Job, &mut Report)) -> Exit {
+pub fn run_on(common: &Common, path: &Path, work: impl FnOnce(&Job, &mut Report)) -> Exit {
     let (input, report) = examine(common, path, true, work);
     let exit = common.messages().show(&source::name(path), &input, &report);
     // Unmapping takes time, and the program is about to end.
@@ -45,7 +45,7 @@ fn run_on(common: &Common, path: &Path, work: impl FnOnce(&Job, &mut Report)) ->
 }
 
 /// Lets `write` produce the file at `path` from `input`. It appears only if it reports no error.
-fn produce(
+pub fn produce(
     input: &Path,
     path: &Path,
     content: Content,

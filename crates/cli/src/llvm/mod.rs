@@ -1,9 +1,11 @@
 //! The commands for the `llvm` family.
 
+mod extract;
 mod facts;
 mod modules;
 mod tools;
 
+pub use extract::Extract;
 pub use tools::{llvm_as, llvm_dis};
 
 use crate::family::{Commands, Job, Out};

@@ -8,6 +8,8 @@ mod common;
 #[cfg(feature = "llvm")]
 mod containers;
 #[cfg(feature = "llvm")]
+mod extract;
+#[cfg(feature = "llvm")]
 mod llvm;
 #[cfg(feature = "llvm")]
 mod llvm_tools;

@@ -1,14 +1,18 @@
 //! LLVM IR: the model, and the ways in and out of it.
 
 pub mod analysis;
+mod extract;
 mod members;
+mod names;
 
+pub use extract::{ExtractOptions, extract};
 pub use irloom_llvm_bitcode as bitcode;
 pub use irloom_llvm_ir::*;
 pub use irloom_llvm_text as text;
 pub use irloom_llvm_upgrade::{has_current_debug_version, strip_debug_info};
 pub use irloom_llvm_verify::{is_about_debug_info, verify};
 pub use members::{Member, members};
+pub use names::{demangle, find_function};
 
 /// Parses text as LLVM's tools do: a module with no `source_filename` takes `name`, that of its file.
 pub fn parse_named(name: &str, text: &[u8], options: text::Options) -> text::Parsed {
