@@ -55,7 +55,7 @@ impl Extract {
             return None;
         }
         let mut module = read(job, self.strip_debug, report).filter(|_| !report.has_errors())?;
-        let find = |name: &String| llvm::find_function(&module, name).map_err(|error| report.push(error)).ok();
+        let find = |name: &String| modules::reported(llvm::find_function(&module, name), report);
         let roots: Vec<_> = self.functions.iter().filter_map(find).collect();
         if report.has_errors() {
             return None;

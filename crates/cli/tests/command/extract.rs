@@ -72,3 +72,12 @@ fn the_extension_chooses_bitcode() {
     assert!(sandbox.read("top.bc").starts_with(b"BC"));
     sandbox.run("check top.bc").exits(0);
 }
+
+#[test]
+fn upgraded_intrinsics_are_kept_or_removed() {
+    let text = "declare i8 @llvm.ctlz.i8(i8)\ndeclare i8* @llvm.stacksave()\ndefine void @idle() { ret void }\n\
+                define void @old() { call i8 @llvm.ctlz.i8(i8 1) call i8* @llvm.stacksave() ret void }";
+    let sandbox = Sandbox::new();
+    assert!(!sandbox.run_with_input("extract - idle", text).exits(0).text().contains("@llvm."));
+    assert!(sandbox.run_with_input("extract - old", text).exits(0).text().contains("call ptr @llvm.stacksave.p0()"));
+}

@@ -1,7 +1,7 @@
 //! Symbols as their source language spells them.
 
 use super::{GlobalId, Module, Type};
-use crate::Diagnostic;
+use crate::{Diagnostic, Report};
 use cpp_demangle::{DemangleOptions, Symbol};
 use std::fmt::{self, Write};
 
@@ -49,7 +49,7 @@ fn demangle_with(symbol: &[u8], options: &DemangleOptions) -> Option<String> {
 ///
 /// `name` is a symbol, or else what [`demangle`] makes of one, with or without its parameters and return type.
 /// The error is `no-function`, or `ambiguous-function` with the symbols that fit.
-pub fn find_function(module: &Module, name: &str) -> Result<GlobalId, Diagnostic> {
+pub fn find_function(module: &Module, name: &str) -> Result<GlobalId, Report> {
     let is_function = |&id: &GlobalId| matches!(module.types[module[id].value_type], Type::Function { .. });
     let short = DemangleOptions::new().no_params().no_return_type();
     let fits = |&id: &GlobalId| {
@@ -60,17 +60,18 @@ pub fn find_function(module: &Module, name: &str) -> Result<GlobalId, Diagnostic
         None => module.globals().map(|(id, _)| id).filter(is_function).filter(fits).collect(),
     };
     let defined: Vec<_> = named.iter().copied().filter(|&id| !module[id].is_declaration()).collect();
-    match defined[..] {
-        [id] => Ok(id),
-        [] if named.is_empty() => Err(Diagnostic::error("no-function", format!("no function is called `{name}`"))),
-        [] => Err(Diagnostic::error("no-function", format!("`{name}` is declared here, but not defined"))),
+    let error = match defined[..] {
+        [id] => return Ok(id),
+        [] if named.is_empty() => Diagnostic::error("no-function", format!("no function is called `{name}`")),
+        [] => Diagnostic::error("no-function", format!("`{name}` is declared here, but not defined")),
         _ => {
             let message = format!("{} functions are called `{name}`; choose one by its symbol", defined.len());
             let symbols = defined.iter().take(LISTED).map(|&id| module.name(id));
             let lines = symbols.map(|symbol| {
                 format!("{} is `{}`", String::from_utf8_lossy(symbol), demangle(symbol).unwrap_or_default())
             });
-            Err(lines.fold(Diagnostic::error("ambiguous-function", message), Diagnostic::with_help))
+            lines.fold(Diagnostic::error("ambiguous-function", message), Diagnostic::with_help)
         }
-    }
+    };
+    Err(error.into())
 }

@@ -4,8 +4,8 @@ mod needs;
 
 use super::metadata::Draft;
 use super::{
-    DllStorage, Field, Function, Global, GlobalId, GlobalKind, Linkage, Md, Module, Seen, Type, Types, Variable,
-    Visibility,
+    ConstantKind, DllStorage, Field, Function, Global, GlobalId, GlobalKind, Linkage, Md, Module, Seen, Type, Types,
+    Variable, Visibility,
 };
 use needs::{Needs, UNITS};
 
@@ -42,7 +42,7 @@ impl ExtractOptions {
 /// llvm::extract(&mut module, &[a], ExtractOptions::default());
 /// assert!(module[module.find_global("b").unwrap()].is_declaration());
 /// assert_eq!(module.find_global("c"), None);
-/// # Ok::<(), irloom::Diagnostic>(())
+/// # Ok::<(), irloom::Report>(())
 /// ```
 pub fn extract(module: &mut Module, roots: &[GlobalId], options: ExtractOptions) {
     let needs = Needs::of(module, roots, options);
@@ -68,8 +68,29 @@ pub fn extract(module: &mut Module, roots: &[GlobalId], options: ExtractOptions)
     roots.iter().for_each(|&root| make_lasting(&mut module[root]));
     module.use_list_orders.clear();
     module.summary = Default::default();
-    module.reorder_globals(kept);
+    keep_only(module, kept);
     module.merge_equal_nodes();
+}
+
+/// Removes the other globals, and leaves no constant that names one of them or a block that is gone.
+fn keep_only(module: &mut Module, kept: Vec<GlobalId>) {
+    let (mut spares, mut lost_blocks) = (Vec::new(), Vec::new());
+    for (id, constant) in module.constants.iter() {
+        match constant.kind {
+            // Upgrading leaves the address of an old intrinsic as a second one of its successor.
+            ConstantKind::Global(global) if module[global].address() != id => {
+                spares.push((id, module[global].address()))
+            }
+            ConstantKind::BlockAddress(function, _) => lost_blocks.push((id, function)),
+            _ => {}
+        }
+    }
+    module.reorder_globals(kept);
+    for (spare, address) in spares {
+        module.constants.resolve(spare, module.constants[address].kind.clone());
+    }
+    lost_blocks.retain(|&(_, function)| module.global_at(function).is_none_or(|id| module[id].is_declaration()));
+    lost_blocks.into_iter().for_each(|(id, _)| module.constants.resolve(id, ConstantKind::Poison));
 }
 
 /// Drops the compile units that nothing needs, and from the others the variables in `orphans`.
