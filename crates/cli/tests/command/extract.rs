@@ -54,6 +54,9 @@ fn a_comdat_stays_whole_or_not_at_all() {
 #[test]
 fn names_may_be_demangled() {
     yields("loom::weave(int) loom::spin loom::card", &["@_ZN4loom5weaveEi", "4spin", "4card"], &["weaveEv"]);
+    let sandbox = Sandbox::new();
+    sandbox.write("nested.ll", "define void @_Z1f1AIS_IiEE() { ret void }");
+    assert!(sandbox.run("extract nested.ll f(A<A<int>>)").exits(0).text().contains("define void @_Z1f"));
     extract("loom::weave").exits(1).says("error[ambiguous-function]").says("_ZN4loom5weaveEv is `loom::weave()`");
 }
 

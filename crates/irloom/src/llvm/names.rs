@@ -48,12 +48,15 @@ fn demangle_with(symbol: &[u8], options: &DemangleOptions) -> Option<String> {
 /// The function that `module` defines under `name`, or the alias or ifunc that stands for one.
 ///
 /// `name` is a symbol, or else what [`demangle`] makes of one, with or without its parameters and return type.
-/// The error is `no-function`, or `ambiguous-function` with the symbols that fit.
+/// Spaces do not count. The error is `no-function`, or `ambiguous-function` with the symbols that fit.
 pub fn find_function(module: &Module, name: &str) -> Result<GlobalId, Report> {
     let is_function = |&id: &GlobalId| matches!(module.types[module[id].value_type], Type::Function { .. });
     let short = DemangleOptions::new().no_params().no_return_type();
+    // Demanglers disagree on spaces, as in `> >`.
+    let is_wanted =
+        |found: String| found.bytes().filter(|&byte| byte != b' ').eq(name.bytes().filter(|&byte| byte != b' '));
     let fits = |&id: &GlobalId| {
-        [&DemangleOptions::new(), &short].iter().any(|how| demangle_with(module.name(id), how).as_deref() == Some(name))
+        [&DemangleOptions::new(), &short].iter().any(|how| demangle_with(module.name(id), how).is_some_and(is_wanted))
     };
     let named: Vec<_> = match module.find_global(name).filter(is_function) {
         Some(id) => vec![id],
