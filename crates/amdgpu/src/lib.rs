@@ -31,7 +31,7 @@ pub mod table;
 mod target;
 
 pub use asm::{Includes, Options, assemble, list};
-pub use dis::{check, disassemble, list_bytes};
+pub use dis::{FlowStep, check, disassemble, flow_steps, list_bytes};
 pub use isa::{Decoder, Dialect, Encoder, Instruction, Printer, Style};
 pub use metadata::Metadata;
 pub use object::Object;

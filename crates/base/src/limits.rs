@@ -23,3 +23,9 @@ pub const METADATA_DEPTH: u32 = 100;
 
 /// The widest integer type, in bits. It is LLVM's own bound.
 pub const INTEGER_BITS: u32 = 1 << 23;
+
+/// The most blocks in a control-flow graph that is laid out as a picture.
+pub const DRAWN_BLOCKS: usize = 5_000;
+
+/// The most rows that the edges of such a picture may enter, summed over the edges.
+pub const DRAWN_EDGE_ROWS: usize = 200_000;

@@ -33,6 +33,8 @@ pub enum Command {
     /// Cut functions out of LLVM IR, with what they need
     #[cfg(feature = "llvm")]
     Extract(crate::llvm::Extract),
+    /// Draw a function's control flow, as SVG or DOT
+    Cfg(crate::commands::Cfg),
     /// Show a file's format, producer, target and symbols, and where its bytes go
     Info(Info),
     /// Print the script that completes irloom's options in a shell

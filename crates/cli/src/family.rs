@@ -1,6 +1,7 @@
 //! What the commands ask of a family of formats.
 
 use clap::Args;
+use irloom::graph::Graph;
 use irloom::{Diagnostic, Format, Report};
 use serde_json::Value;
 use std::io::{self, Write};
@@ -35,7 +36,7 @@ impl Job<'_> {
     }
 }
 
-/// A family's side of the commands. `Self` holds the options that it adds to all four of them.
+/// A family's side of the commands. `Self` holds the options that it adds to all of them.
 ///
 /// Findings go into `report`. An error there fails the run, and no output file appears; standard output cannot
 /// be taken back, so write only once the input is accepted. An `Err` is a failure to write to `out`.
@@ -58,6 +59,9 @@ pub trait Commands: Args + Sync {
 
     /// `irloom dis`.
     fn disassemble(&self, options: &Self::DisOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()>;
+
+    /// `irloom cfg`: the function called `name`.
+    fn flow_graph(&self, job: &Job, name: &[u8], report: &mut Report) -> Option<Graph>;
 
     /// `irloom info`, as an object with keys in snake case. Without `--json` it is shown as `key: value` lines,
     /// with an array of flat objects as a table.
@@ -128,6 +132,14 @@ macro_rules! families {
                     $(#[cfg(feature = $feature)]
                     irloom::Family::$family => self.$module.disassemble(&options.$module, job, report, out),)*
                     _ => left_out(job, report, Ok(())),
+                }
+            }
+
+            pub fn flow_graph(&self, job: &Job, name: &[u8], report: &mut Report) -> Option<Graph> {
+                match job.format.family() {
+                    $(#[cfg(feature = $feature)]
+                    irloom::Family::$family => self.$module.flow_graph(job, name, report),)*
+                    _ => left_out(job, report, None),
                 }
             }
 

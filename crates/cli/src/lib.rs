@@ -81,6 +81,7 @@ pub fn run(words: Vec<OsString>) -> Exit {
         Command::Dis(arguments) => commands::disassemble(&common, &arguments),
         #[cfg(feature = "llvm")]
         Command::Extract(arguments) => arguments.run(&common),
+        Command::Cfg(arguments) => commands::cfg(&common, &arguments),
         Command::Info(arguments) => commands::info(&common, &arguments),
         Command::Completions { shell } => commands::completions(&common, shell),
     }

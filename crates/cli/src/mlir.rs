@@ -1,7 +1,9 @@
 //! The commands for MLIR.
 
+use crate::commands::no_function;
 use crate::family::{Commands, Job, Out};
 use irloom::base::{LineIndex, Place};
+use irloom::graph::Graph;
 use irloom::mlir::{self, Bytes, Module, NEWEST_VERSION, PrintOptions, Printer, ReadOptions, WriteOptions};
 use irloom::{Diagnostic, Report, Severity};
 use serde_json::{Value, json};
@@ -85,6 +87,21 @@ impl Mlir {
     }
 }
 
+/// Whether `path`, such as `f`, `@outer::@f` or `::f`, names `op`.
+fn is_called(module: &Module, op: mlir::Op, mut path: &[u8]) -> bool {
+    let outwards = std::iter::successors(Some(op), |&op| module.ir.parent_op(op));
+    let mut names = outwards.filter_map(|op| module.symbol_name(op));
+    while let Some(rest) = module.symbol_name(op).and_then(|_| path.strip_suffix(names.next()?)) {
+        match rest.strip_suffix(b"@").unwrap_or(rest) {
+            b"" => return true,
+            b"::" => return names.next().is_none(),
+            [outer @ .., b':', b':'] => path = outer,
+            _ => break,
+        }
+    }
+    false
+}
+
 fn add_faults(job: &Job, faults: Report, report: &mut Report) {
     report.diagnostics.extend(faults.diagnostics);
     if !mlir::is_bytecode(job.bytes) {
@@ -138,6 +155,22 @@ impl Commands for Mlir {
         }
         job.discard(module);
         Ok(())
+    }
+
+    fn flow_graph(&self, job: &Job, name: &[u8], report: &mut Report) -> Option<Graph> {
+        let module = self.read_whole(job, false, report)?;
+        let has_body = |op| module.ir.regions(op).iter().any(|&region| !module.ir.blocks(region).is_empty());
+        let found: Vec<_> = module.ir.walk().ops().filter(|&op| has_body(op) && is_called(&module, op, name)).collect();
+        let graph = match found[..] {
+            [function] => Graph::of_mlir(&module, function).map_err(|error| *error),
+            [] => Err(no_function(name)),
+            _ => Err(Diagnostic::error("ambiguous-function", format!("{} symbols have this name", found.len()))
+                .with_help(
+                    "name the symbol around it too, as in `kernels::main`, or write `::main` for the outermost",
+                )),
+        };
+        job.discard(module);
+        reported(graph, report)
     }
 
     fn info(&self, job: &Job, report: &mut Report) -> Value {

@@ -15,6 +15,7 @@ pub use irloom_amdgpu as amdgpu;
 mod error;
 mod file;
 mod format;
+pub mod graph;
 mod input;
 #[cfg(any(feature = "llvm", feature = "mlir", feature = "amdgpu"))]
 mod read;

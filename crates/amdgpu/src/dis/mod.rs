@@ -5,6 +5,7 @@ mod check;
 mod code;
 mod data;
 mod declarations;
+mod flow;
 mod notes;
 mod references;
 mod spellings;
@@ -13,6 +14,7 @@ mod survey;
 pub use bytes::list_bytes;
 pub use check::check;
 pub(crate) use declarations::{print_name, print_section};
+pub use flow::{FlowStep, flow_steps};
 
 use crate::object::consts::{DATA, EXECUTE, NOBITS};
 use crate::object::{Object, STT_KERNEL, kernel_code};

@@ -8,10 +8,12 @@ mod llvm_mc;
 
 pub use llvm_mc::llvm_mc;
 
+use crate::commands::no_function;
 use crate::family::{Commands, Job, NoOptions, Out};
 use includes::Folders;
 use irloom::amdgpu::{self, Object, Options, Target, Triple, bundle};
 use irloom::base::Place;
+use irloom::graph::Graph;
 use irloom::{Diagnostic, Format, Report};
 use serde_json::{Value, json};
 use std::io;
@@ -69,6 +71,11 @@ impl Amdgpu {
     fn wave_size(&self, target: &Target) -> Option<u32> {
         let features = Some(self.mattr.join(",")).filter(|features| features.contains("wavefrontsize"))?;
         target.clone().with_features(&features).ok().map(|target| target.wave_size())
+    }
+
+    /// The wave size to print instructions for, if the object is not to decide.
+    fn shown_wave_size(&self, job: &Job, object: &Object) -> Option<u32> {
+        self.wave_size(&object.target).or((job.format.is_text() && object.target.wave_size() == 64).then_some(64))
     }
 
     /// The object that source gives, or that a binary file is.
@@ -204,13 +211,29 @@ impl Commands for Amdgpu {
         let mut written = Ok(());
         self.each_object(job, report, |name, object, _| {
             let heading = name.map_or(String::new(), |name| format!("; ==== {} ====\n", name.escape_default()));
-            let own_size = (job.format.is_text() && object.target.wave_size() == 64).then_some(64);
-            let wave_size = self.wave_size(&object.target).or(own_size);
+            let wave_size = self.shown_wave_size(job, object);
             if written.is_ok() {
                 written = out.write_all(heading.as_bytes()).and_then(|()| amdgpu::disassemble(object, wave_size, out));
             }
         });
         written
+    }
+
+    fn flow_graph(&self, job: &Job, name: &[u8], report: &mut Report) -> Option<Graph> {
+        let mut graphs = Vec::new();
+        self.each_object(job, report, |_, object, _| {
+            graphs.extend(Graph::of_amdgpu(object, name, self.shown_wave_size(job, object)));
+        });
+        match graphs.len() {
+            _ if report.has_errors() => {}
+            0 => report.push(no_function(name)),
+            1 => return graphs.pop(),
+            count => report.push(
+                Diagnostic::error("ambiguous-function", format!("{count} code objects have this function"))
+                    .with_help("choose one with --member or --mcpu; `irloom info` lists them"),
+            ),
+        }
+        None
     }
 
     fn info(&self, job: &Job, report: &mut Report) -> Value {

@@ -1,8 +1,10 @@
 //! irloom's own commands.
 
+mod cfg;
 mod check;
 mod info;
 
+pub use cfg::{Cfg, cfg, no_function};
 pub use check::check;
 pub use info::info;
 

@@ -2,6 +2,7 @@
 
 mod extract;
 mod facts;
+mod flow_graph;
 mod modules;
 mod tools;
 
@@ -9,6 +10,7 @@ pub use extract::Extract;
 pub use tools::{llvm_as, llvm_dis};
 
 use crate::family::{Commands, Job, Out};
+use irloom::graph::Graph;
 use irloom::llvm::text::{self, PrintOptions};
 use irloom::llvm::{self, Module, bitcode};
 use irloom::{Report, Severity};
@@ -86,6 +88,10 @@ impl Commands for Llvm {
         let written = text::print(&module, &how, out);
         job.discard(module);
         written
+    }
+
+    fn flow_graph(&self, job: &Job, name: &[u8], report: &mut Report) -> Option<Graph> {
+        flow_graph::flow_graph(job, name, report)
     }
 
     fn info(&self, job: &Job, report: &mut Report) -> Value {

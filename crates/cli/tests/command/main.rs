@@ -3,6 +3,8 @@
 #[cfg(feature = "amdgpu")]
 mod amdgpu;
 #[cfg(feature = "llvm")]
+mod cfg;
+#[cfg(feature = "llvm")]
 mod checking;
 mod common;
 #[cfg(feature = "llvm")]
