@@ -161,6 +161,12 @@ impl Module {
     /// Keeps the globals of `order`, in that order, and so gives them new ids. The address of any other
     /// becomes `poison`.
     pub fn reorder_globals(&mut self, order: impl IntoIterator<Item = GlobalId>) {
+        // A global may have a second address, such as that of the old intrinsic which it replaced.
+        let spare = |(id, constant): (crate::ConstId, &crate::Constant)| match constant.kind {
+            ConstantKind::Global(global) => Some((id, self[global].address)).filter(|&(id, first)| id != first),
+            _ => None,
+        };
+        let spares: Vec<_> = self.constants.iter().filter_map(spare).collect();
         let mut old: Vec<_> = std::mem::take(&mut self.globals).into_iter().map(|(_, global)| Some(global)).collect();
         self.symbols.clear();
         for id in order {
@@ -169,6 +175,9 @@ impl Module {
             }
         }
         old.into_iter().flatten().for_each(|removed| self.constants.resolve(removed.address, ConstantKind::Poison));
+        for (spare, first) in spares {
+            self.constants.resolve(spare, self.constants[first].kind.clone());
+        }
     }
 
     /// Cuts the globals into runs that are each worth one thread's turn. A small module is one run.

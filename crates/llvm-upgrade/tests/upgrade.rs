@@ -110,3 +110,14 @@ fn a_constant_select_folds_where_its_condition_is_undefined() {
         "@v = global <2 x i8> select (<2 x i1> <i1 true, i1 undef>, <2 x i8> <i8 1, i8 2>, <2 x i8> <i8 3, i8 4>)";
     assert!(upgraded(text).contains("<2 x i8> <i8 1, i8 4>"));
 }
+
+#[test]
+fn a_renamed_intrinsic_is_still_named_after_the_globals_have_moved() {
+    let text = "@llvm.global_ctors = appending global [0 x { i32, void ()* }] zeroinitializer
+        declare i8* @llvm.stacksave()
+        declare void @other()
+        !names = !{!0}
+        !0 = !{i8* ()* @llvm.stacksave}";
+    let found = upgraded(text);
+    assert!(found.contains("!0 = !{ptr @llvm.stacksave.p0}"), "{found}");
+}

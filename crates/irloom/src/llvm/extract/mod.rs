@@ -74,21 +74,13 @@ pub fn extract(module: &mut Module, roots: &[GlobalId], options: ExtractOptions)
 
 /// Removes the other globals, and leaves no constant that names one of them or a block that is gone.
 fn keep_only(module: &mut Module, kept: Vec<GlobalId>) {
-    let (mut spares, mut lost_blocks) = (Vec::new(), Vec::new());
+    let mut lost_blocks = Vec::new();
     for (id, constant) in module.constants.iter() {
-        match constant.kind {
-            // Upgrading leaves the address of an old intrinsic as a second one of its successor.
-            ConstantKind::Global(global) if module[global].address() != id => {
-                spares.push((id, module[global].address()))
-            }
-            ConstantKind::BlockAddress(function, _) => lost_blocks.push((id, function)),
-            _ => {}
+        if let ConstantKind::BlockAddress(function, _) = constant.kind {
+            lost_blocks.push((id, function));
         }
     }
     module.reorder_globals(kept);
-    for (spare, address) in spares {
-        module.constants.resolve(spare, module.constants[address].kind.clone());
-    }
     lost_blocks.retain(|&(_, function)| module.global_at(function).is_none_or(|id| module[id].is_declaration()));
     lost_blocks.into_iter().for_each(|(id, _)| module.constants.resolve(id, ConstantKind::Poison));
 }
