@@ -19,8 +19,10 @@ mod mlir;
 use arguments::{Arguments, Command};
 use clap::{CommandFactory, Parser};
 use std::ffi::{OsStr, OsString};
+use std::io;
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
+use std::sync::OnceLock;
 
 /// How a run ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,6 +87,21 @@ pub fn run(words: Vec<OsString>) -> Exit {
         Command::Info(arguments) => commands::info(&common, &arguments),
         Command::Completions { shell } => commands::completions(&common, shell),
     }
+}
+
+static LAUNCHER: OnceLock<(OsString, Vec<OsString>)> = OnceLock::new();
+
+/// Says which program and words start the command, where this process is not the command's own, as under Python.
+pub fn set_launcher(program: OsString, words: Vec<OsString>) {
+    LAUNCHER.get_or_init(|| (program, words));
+}
+
+/// The start of a command line that runs the command in another process.
+pub fn this_program() -> io::Result<process::Command> {
+    let Some((program, words)) = LAUNCHER.get() else { return std::env::current_exe().map(process::Command::new) };
+    let mut command = process::Command::new(program);
+    command.args(words);
+    Ok(command)
 }
 
 /// Shows what clap has to say, which may be the help that was asked for.

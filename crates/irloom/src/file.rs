@@ -1,7 +1,7 @@
 //! An opened file of any family.
 
 use crate::error::{Error, Finding, findings};
-use crate::{Format, Input, Report};
+use crate::{Family, Format, Input, Report};
 use std::ops::{Deref, DerefMut};
 use std::path::Path;
 
@@ -15,7 +15,7 @@ use std::path::Path;
 pub fn open(path: impl AsRef<Path>) -> Result<File, Error> {
     let name = path.as_ref().to_string_lossy();
     let input = Input::open(&path).map_err(|error| Error::unreadable(&name, &error))?;
-    File::new(name.into_owned(), input)
+    File::from_input(name, input, None)
 }
 
 /// Text, a binary or a container. Each family has a method of its name that reads it.
@@ -34,11 +34,17 @@ impl File {
     /// # Errors
     /// Those of [`Format::detect`].
     pub fn from_bytes(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Result<Self, Error> {
-        Self::new(name.into(), bytes.into().into())
+        Self::from_input(name, bytes.into().into(), None)
     }
 
-    fn new(name: String, input: Input) -> Result<Self, Error> {
-        let format = Format::detect(&input, Some(Path::new(&name)), None);
+    /// Like [`from_bytes`](Self::from_bytes), for any [`Input`]. Text is taken to be of the family `text`, if that is
+    /// given, whatever the extension of `name`.
+    ///
+    /// # Errors
+    /// Those of [`Format::detect`].
+    pub fn from_input(name: impl Into<String>, input: Input, text: Option<Family>) -> Result<Self, Error> {
+        let name = name.into();
+        let format = Format::detect(&input, Some(Path::new(&name)), text);
         Ok(Self { format: format.map_err(|report| Error::new(&name, &input, report))?, name, input })
     }
 
@@ -49,6 +55,11 @@ impl File {
 
     /// Its contents, for a family's own readers, which take options.
     pub fn bytes(&self) -> &[u8] {
+        &self.input
+    }
+
+    /// Its contents, to be shared.
+    pub fn input(&self) -> &Input {
         &self.input
     }
 

@@ -1,6 +1,7 @@
 //! The bytes of an input, mapped or read.
 
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapMut};
+use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Deref;
@@ -9,20 +10,15 @@ use std::sync::Arc;
 
 /// Below this size, reading is quicker than mapping.
 const SMALLEST_MAPPED: u64 = 256 << 10;
+const HUGE_PAGE: usize = 2 << 20;
 
 /// The contents of a file or a stream. It dereferences to its bytes, which clones share.
-#[derive(Clone, Debug)]
-pub struct Input(Arc<Storage>);
-
-#[derive(Debug)]
-enum Storage {
-    Mapped(Mmap),
-    Owned(Vec<u8>),
-}
+#[derive(Clone)]
+pub struct Input(Arc<dyn AsRef<[u8]> + Send + Sync>);
 
 impl Input {
     /// Opens a file. A large one is mapped, so only the parts that are looked at are loaded; it must not be
-    /// changed in place while the `Input` lives. Use [`read`](Self::read) where that can happen.
+    /// changed in place while the `Input` lives. Use [`copy`](Self::copy) where that can happen.
     pub fn open(path: impl AsRef<Path>) -> io::Result<Self> {
         let mut file = File::open(path)?;
         let metadata = file.metadata()?;
@@ -33,10 +29,32 @@ impl Input {
             let mapped = unsafe { Mmap::map(&file) };
             // Some file systems cannot map.
             if let Ok(mapped) = mapped {
-                return Ok(Self(Storage::Mapped(mapped).into()));
+                return Ok(Self::from_owner(mapped));
             }
         }
         Self::read(&mut file)
+    }
+
+    /// Reads a file whole, so that nothing that happens to it later matters.
+    pub fn copy(path: impl AsRef<Path>) -> io::Result<Self> {
+        let mut file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if metadata.is_file()
+            && let Ok(length @ HUGE_PAGE..) = usize::try_from(metadata.len())
+        {
+            let mut pages = MmapMut::map_anon(length)?;
+            // Page faults cost more than the copy. This is only advice, so a refusal does no harm.
+            #[cfg(target_os = "linux")]
+            let _ = pages.advise(memmap2::Advice::HugePage);
+            file.read_exact(&mut pages)?;
+            return Ok(Self::from_owner(pages));
+        }
+        Self::read(&mut file)
+    }
+
+    /// Shares the bytes that `owner` holds.
+    pub fn from_owner(owner: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(owner))
     }
 
     /// Reads a stream to its end.
@@ -49,7 +67,7 @@ impl Input {
 
 impl From<Vec<u8>> for Input {
     fn from(bytes: Vec<u8>) -> Self {
-        Self(Storage::Owned(bytes).into())
+        Self::from_owner(bytes)
     }
 }
 
@@ -57,10 +75,13 @@ impl Deref for Input {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        match &*self.0 {
-            Storage::Mapped(mapped) => mapped,
-            Storage::Owned(bytes) => bytes,
-        }
+        (*self.0).as_ref()
+    }
+}
+
+impl fmt::Debug for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Input({} bytes)", self.len())
     }
 }
 

@@ -325,6 +325,12 @@ impl Body {
         &self.records
     }
 
+    /// The debug records that stand directly before `inst`.
+    pub fn records_before(&self, inst: InstId) -> &[Record] {
+        let rest = &self.records[self.records.partition_point(|record| record.before < inst)..];
+        &rest[..rest.partition_point(|record| record.before == inst)]
+    }
+
     /// The operands of a debug record of this body. [`RecordKind`] gives their order.
     #[inline]
     pub fn record_operands(&self, record: Record) -> &[Value] {

@@ -70,7 +70,7 @@ impl<'p> Parser<'p> {
         Ok(constants.intern(ty, kind))
     }
 
-    fn having_type(&mut self, at: usize, constant: ConstId, ty: TypeId) -> Parse<ConstId> {
+    pub fn having_type(&mut self, at: usize, constant: ConstId, ty: TypeId) -> Parse<ConstId> {
         let actual = self.module.constants[constant].ty;
         if actual == ty { Ok(constant) } else { Err(self.wrong_constant(at, &format!("`{}`", self.show(actual)), ty)) }
     }
@@ -147,6 +147,8 @@ impl<'p> Parser<'p> {
     fn use_address(&mut self, at: usize, key: AddressKey) -> Parse<ConstId> {
         if !self.module.types.is_ptr(key.ty) {
             return Err(self.wrong_constant(at, "an address", key.ty));
+        } else if self.shared.is_fragment {
+            return self.existing_address(at, key);
         }
         let address = self.shared.address(self.module, key);
         self.out.address_uses.push((key, address, at));

@@ -13,6 +13,7 @@ mod debug_info;
 mod entity;
 mod exception;
 mod expression;
+mod fragment;
 mod function;
 mod global;
 mod inst;
@@ -30,6 +31,7 @@ mod summary;
 mod types;
 mod use_order;
 
+pub use fragment::{parse_attributes, parse_constant, parse_type};
 pub(crate) use global::can_stand_without_type;
 
 use irloom_base::{BYTE_ORDER_MARK, Diagnostic, limits, parallel};

@@ -63,6 +63,8 @@ pub struct Shared {
     pub options: Options,
     /// Whether `call T (…)* @f` names the callee's type, as before LLVM 3.7, and not the result's.
     pub has_old_calls: bool,
+    /// Whether the text is a fragment, whose names are those that the module has already.
+    pub is_fragment: bool,
     pub types: Mutex<TypeSymbols>,
     addresses: Interner<(AddressKey, ConstId)>,
     /// For `!N`, the complement of the offset of its first use. Such a node has the id `N`.
@@ -78,6 +80,7 @@ impl Shared {
         Self {
             options,
             has_old_calls,
+            is_fragment: false,
             types: Mutex::default(),
             addresses: Interner::default(),
             node_uses: (0..node_numbers).map(|_| AtomicU32::new(0)).collect(),
@@ -85,6 +88,11 @@ impl Shared {
             progress: Mutex::default(),
             progress_made: Condvar::new(),
         }
+    }
+
+    /// For a fragment of a module that exists.
+    pub fn for_fragment() -> Self {
+        Self { is_fragment: true, ..Self::new(Options::default(), false, 0) }
     }
 
     /// Waits until every chunk before `chunk` is read. Chunks are started in order, so each is under way.

@@ -243,6 +243,9 @@ impl<'p> Parser<'p> {
     /// may be about to complete it, so this waits for those; and only complete types are remembered.
     #[cold]
     fn look_up_type(&mut self, name: Name<&'p [u8]>, at: usize) -> TypeMeaning {
+        if self.shared.is_fragment {
+            return TypeMeaning { ty: self.existing_struct(name, at), pointee: TypeId::VOID, levels: 0 };
+        }
         let key = name.interned(self.module);
         let complete = Some(lock(&self.shared.types))
             .filter(|symbols| symbols.undefined == 0)

@@ -160,7 +160,7 @@ impl Printer<'_> {
     }
 
     /// Predecessors are listed as LLVM keeps them: the latest use first, unless `positions` says otherwise.
-    fn label(&mut self, body: &Body, block: BlockId, positions: &[u32]) {
+    pub fn label(&mut self, body: &Body, block: BlockId, positions: &[u32]) {
         self.put("\n");
         let (start, number) = (self.out.len(), self.locals.blocks[block.index()]);
         if block == BlockId::ENTRY && number != NAMED {

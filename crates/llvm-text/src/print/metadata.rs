@@ -130,7 +130,7 @@ impl Printer<'_> {
     }
 
     #[inline(always)]
-    fn field(&mut self, node: Node<'_>, spec: &FieldSpec) {
+    pub fn field(&mut self, node: Node<'_>, spec: &FieldSpec) {
         match spec.form {
             Form::Node => self.metadata(node.operand_of(spec)),
             Form::Unsigned(_) => self.out.put_int(node.number_of(spec)),

@@ -7,6 +7,7 @@ mod attribute;
 mod call;
 mod constant;
 mod describe;
+mod excerpt;
 mod function;
 mod global;
 mod inst;
@@ -17,6 +18,7 @@ mod summary;
 mod type_order;
 
 pub use describe::{Describer, describe_name, describe_type};
+pub use excerpt::{Excerpt, Excerpts};
 
 use irloom_base::{Emit, parallel};
 use irloom_llvm_ir::{Body, GlobalId, Module};

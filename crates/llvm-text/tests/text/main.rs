@@ -2,6 +2,7 @@
 //! `canonical` are what LLVM prints.
 
 mod errors;
+mod fragments;
 mod old_syntax;
 mod printing;
 
