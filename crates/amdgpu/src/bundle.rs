@@ -21,6 +21,13 @@ pub struct Member<'a> {
     pub bytes: Cow<'a, [u8]>,
 }
 
+impl Member<'_> {
+    /// What tells it from the others. A host file has many bundles with the same ids, so it starts with the number.
+    pub fn name(&self) -> String {
+        format!("{}/{}", self.bundle, self.id)
+    }
+}
+
 fn damaged(problem: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error("damaged-bundle", format!("this offload bundle is damaged: {problem}"))
 }

@@ -35,6 +35,7 @@ pub use dis::{FlowStep, check, disassemble, flow_steps, list_bytes};
 pub use isa::{Decoder, Dialect, Encoder, Instruction, Printer, Style};
 pub use metadata::Metadata;
 pub use object::Object;
+pub use syntax::Lexemes;
 pub use target::{Setting, System, Target, Triple};
 
 use irloom_base::Diagnostic;

@@ -18,6 +18,8 @@ mod format;
 pub mod graph;
 mod input;
 #[cfg(any(feature = "llvm", feature = "mlir", feature = "amdgpu"))]
+mod print;
+#[cfg(any(feature = "llvm", feature = "mlir", feature = "amdgpu"))]
 mod read;
 
 pub use error::{Error, Finding};
@@ -26,6 +28,8 @@ pub use format::{Family, Format};
 pub use input::Input;
 pub use irloom_base as base;
 pub use irloom_base::{Diagnostic, Report, Severity};
+#[cfg(any(feature = "llvm", feature = "mlir", feature = "amdgpu"))]
+pub use print::member_heading;
 
 // LLVM IR, as text and bitcode.
 #[cfg(feature = "llvm")]

@@ -13,5 +13,5 @@ mod float;
 mod parse;
 mod print;
 
-pub use parse::{Options, Parsed, parse, parse_attributes, parse_constant, parse_type};
+pub use parse::{Lexemes, Options, Parsed, parse, parse_attributes, parse_constant, parse_type};
 pub use print::{Describer, Excerpt, Excerpts, PrintOptions, describe_name, describe_type, print, to_text};

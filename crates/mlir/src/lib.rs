@@ -29,6 +29,7 @@ pub use bytes::Bytes;
 pub use dialect::{DEFAULT_PRODUCER, Encoding, Tables};
 pub use info::{DialectInfo, Info};
 pub use model::*;
+pub use text::lexemes::Lexemes;
 pub use text::parse::{parse, parse_recovering};
 pub use text::print::{PrintOptions, Printer};
 pub use verify::verify;

@@ -2,8 +2,17 @@
 
 use crate::Language;
 use irloom::base::BYTE_ORDER_MARK;
+use irloom::base::limits::TEXT_BYTES;
+use irloom::{File, Format, Severity};
 use std::borrow::Cow;
+use std::io::{self, Write};
 use std::path::Path;
+
+/// A file is binary if it has a zero among its first so many bytes.
+const SNIFFED_BYTES: usize = 8 << 10;
+/// How the files begin that are surely damaged if they cannot be taken apart.
+const CONTAINER_MAGIC: [&[u8]; 2] = [b"\x7fELF", b"!<arch>\n"];
+const TOO_LARGE: &str = "its text has more than 4 GiB";
 
 /// The text of a file. Every offset in this crate counts from its start.
 #[derive(Debug)]
@@ -20,10 +29,50 @@ impl<'a> Document<'a> {
     /// # Errors
     /// The reason, for a file that should have a text but is too damaged or too large.
     pub fn new(path: &Path, bytes: &'a [u8]) -> Result<Option<Self>, String> {
-        if memchr::memchr(0, &bytes[..bytes.len().min(8 << 10)]).is_some() {
-            return Ok(None);
+        let has_zero = memchr::memchr(0, &bytes[..bytes.len().min(SNIFFED_BYTES)]).is_some();
+        let language = Language::of_text_file(path);
+        match Format::detect(bytes, None, None) {
+            Ok(Format::Binary(_)) => return Self::of_binary(path, bytes).map(Some),
+            // Text can begin as an object file or a bundle does.
+            _ if !has_zero => {}
+            Ok(Format::Container(_)) => return Self::of_binary(path, bytes).map(Some),
+            Err(report) if CONTAINER_MAGIC.iter().any(|magic| bytes.starts_with(magic)) => {
+                let damage = report.diagnostics.into_iter().find(|error| error.code != Format::FOREIGN);
+                return damage.map_or(Ok(None), |error| Err(error.message));
+            }
+            _ if language != Language::Plain && matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) => {
+                return Err("this is UTF-16; save it as UTF-8".into());
+            }
+            _ => return Ok(None),
         }
-        let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-        Ok(Some(Self { language: Language::of_text_file(path), text: text.into() }))
+        if bytes.len() > TEXT_BYTES {
+            return Err(TOO_LARGE.into());
+        }
+        Ok(Some(Self { language, text: bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes).into() }))
+    }
+
+    fn of_binary(path: &Path, bytes: &[u8]) -> Result<Self, String> {
+        // The text names its file, and must be the same by whichever path that was reached.
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let reason = |error: irloom::Error| {
+            let mut errors = error.findings().iter().filter(|found| found.diagnostic.severity == Severity::Error);
+            errors.next().map_or_else(|| error.to_string(), |first| first.diagnostic.message.clone())
+        };
+        let (file, mut text) = (File::from_bytes(name, bytes).map_err(reason)?, Bounded(Vec::new()));
+        file.write_text(&mut text).map_err(reason)?.map_err(|error| error.to_string())?;
+        Ok(Self { language: file.format().family().into(), text: text.0.into() })
+    }
+}
+
+/// A text whose offsets fit in 32 bits.
+struct Bounded(Vec<u8>);
+
+impl Write for Bounded {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > TEXT_BYTES { Err(io::Error::other(TOO_LARGE)) } else { self.0.write(bytes) }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }

@@ -114,6 +114,12 @@ directives! { pass name start text;
     b".amd_amdgpu_pal_metadata", ECHOED => pass.pal_registers(start, text)?;
 }
 
+/// Whether a name in lower case is in the table, or begins as the directives do that are read elsewhere.
+pub fn is_directive(name: &[u8]) -> bool {
+    NAMES.contains(&name)
+        || [".amdhsa_", ".cfi_", ".if", ".else", ".endif"].iter().any(|start| name.starts_with(start.as_bytes()))
+}
+
 impl Assembler<'_> {
     pub(super) fn directive(&mut self, name: &[u8], start: usize, text: &mut Cursor) -> Parsed {
         let arguments = text.at;

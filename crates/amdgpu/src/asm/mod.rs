@@ -19,6 +19,7 @@ mod sections;
 mod statement;
 mod symbols;
 
+pub(crate) use directives::is_directive;
 pub(crate) use listing::print_encoding;
 pub(crate) use sections::standard;
 

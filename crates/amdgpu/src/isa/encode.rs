@@ -66,6 +66,11 @@ pub(super) fn split_suffix(name: &[u8]) -> (&[u8], Option<Encoding>) {
     Encoding::ALL.into_iter().find_map(split).unwrap_or((name, None))
 }
 
+/// Whether some target has an instruction of this name.
+pub(crate) fn is_mnemonic(name: &[u8]) -> bool {
+    TABLE.mnemonic(split_suffix(&name.to_ascii_lowercase()).0).is_some()
+}
+
 /// The opcodes that a name stands for on a target with `features`, in the order that they are tried.
 pub(super) fn opcodes_named(name: &[u8], features: &FeatureSet) -> Vec<&'static Opcode> {
     let name: Vec<u8> = name.to_ascii_lowercase();

@@ -13,6 +13,7 @@ mod symbolic;
 
 pub(crate) use constant::fits;
 pub use decode::Decoder;
+pub(crate) use encode::is_mnemonic;
 pub use encode::{Dialect, Encoder, Usage};
 pub(crate) use explain::targets_where;
 pub use print::{Printer, Style};

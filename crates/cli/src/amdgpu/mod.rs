@@ -105,7 +105,7 @@ impl Amdgpu {
             id.split_once(&format!("-{target}")).is_some_and(|(_, rest)| rest.is_empty() || rest.starts_with(':'))
         };
         members.retain(|member| {
-            job.member.is_none_or(|name| name == member.id || name == member_name(member))
+            job.member.is_none_or(|name| name == member.id || name == member.name())
                 && self.mcpu.as_ref().is_none_or(|target| is_for(&member.id, target))
         });
         if members.is_empty() {
@@ -131,7 +131,7 @@ impl Amdgpu {
             return;
         }
         for member in self.members(job).map_err(|error| report.push(error)).unwrap_or_default() {
-            let (name, mut own) = (member_name(&member), Report::default());
+            let (name, mut own) = (member.name(), Report::default());
             match Object::read(&member.bytes) {
                 _ if member.bytes.starts_with(b"BC") => {
                     own.push(Diagnostic::new(
@@ -149,11 +149,6 @@ impl Amdgpu {
             }));
         }
     }
-}
-
-/// A host file has many bundles with the same ids, so a member's name starts with its bundle's number.
-fn member_name(member: &bundle::Member) -> String {
-    format!("{}/{}", member.bundle, member.id)
 }
 
 impl Commands for Amdgpu {
@@ -210,7 +205,7 @@ impl Commands for Amdgpu {
     fn disassemble(&self, _: &NoOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
         let mut written = Ok(());
         self.each_object(job, report, |name, object, _| {
-            let heading = name.map_or(String::new(), |name| format!("; ==== {} ====\n", name.escape_default()));
+            let heading = name.map_or(String::new(), irloom::member_heading);
             let wave_size = self.shown_wave_size(job, object);
             if written.is_ok() {
                 written = out.write_all(heading.as_bytes()).and_then(|()| amdgpu::disassemble(object, wave_size, out));

@@ -12,7 +12,7 @@ pub use irloom_llvm_text as text;
 pub use irloom_llvm_upgrade::{has_current_debug_version, strip_debug_info};
 pub use irloom_llvm_verify::{is_about_debug_info, verify};
 pub use members::{Member, members};
-pub use names::{demangle, find_function};
+pub use names::{demangle, demangle_path, find_function};
 
 /// Parses text as LLVM's tools do: a module with no `source_filename` takes `name`, that of its file.
 pub fn parse_named(name: &str, text: &[u8], options: text::Options) -> text::Parsed {

@@ -30,6 +30,15 @@ pub fn demangle(symbol: impl AsRef<[u8]>) -> Option<String> {
     demangle_with(symbol.as_ref(), &DemangleOptions::new())
 }
 
+/// Like [`demangle`], without a function's parameters and return type.
+///
+/// ```
+/// assert_eq!(irloom::llvm::demangle_path("_ZN4loom5weaveEi").as_deref(), Some("loom::weave"));
+/// ```
+pub fn demangle_path(symbol: impl AsRef<[u8]>) -> Option<String> {
+    demangle_with(symbol.as_ref(), &DemangleOptions::new().no_params().no_return_type())
+}
+
 fn demangle_with(symbol: &[u8], options: &DemangleOptions) -> Option<String> {
     // LLVM marks with this byte a name that is to get no prefix from the platform.
     let symbol = str::from_utf8(symbol.strip_prefix(b"\x01").unwrap_or(symbol)).ok()?;

@@ -47,7 +47,7 @@ impl File {
             return Ok(vec![(String::new(), self.clone())]);
         }
         let open = |member: bundle::Member<'_>| {
-            let name = format!("{}({}/{})", self.name(), member.bundle, member.id);
+            let name = format!("{}({})", self.name(), member.name());
             Ok((member.id, Self::from_bytes(name, member.bytes)?))
         };
         bundle::members(self.bytes()).map_err(|error| self.error(error))?.into_iter().map(open).collect()

@@ -216,7 +216,7 @@ fn skip_trivia(text: &[u8], mut offset: usize) -> usize {
 }
 
 #[inline(always)]
-fn comment_length(comment: &[u8]) -> usize {
+pub fn comment_length(comment: &[u8]) -> usize {
     let mut length = 0;
     while comment.get(length).is_some_and(|byte| !matches!(byte, b'\n' | b'\r')) {
         length = run_end(comment, length + 1, Window::within_line);

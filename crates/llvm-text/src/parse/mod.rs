@@ -17,6 +17,7 @@ mod fragment;
 mod function;
 mod global;
 mod inst;
+mod lexemes;
 mod link;
 mod locals;
 mod metadata;
@@ -33,6 +34,7 @@ mod use_order;
 
 pub use fragment::{parse_attributes, parse_constant, parse_type};
 pub(crate) use global::can_stand_without_type;
+pub use lexemes::Lexemes;
 
 use irloom_base::{BYTE_ORDER_MARK, Diagnostic, limits, parallel};
 use irloom_llvm_ir::Module;

@@ -1,5 +1,6 @@
 //! The generic text form.
 
+pub(crate) mod lexemes;
 pub(crate) mod lexer;
 pub(crate) mod parse;
 pub(crate) mod print;

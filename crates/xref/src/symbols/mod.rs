@@ -4,7 +4,11 @@
 //! reads only those that hold what it looks for.
 
 pub mod aliases;
+mod amdgpu;
+mod llvm;
+mod mlir;
 mod model;
+mod nesting;
 
 pub use model::{Class, Kind, Occurrence, Scope, ScopeId, Symbols, Token};
 
@@ -29,7 +33,9 @@ const NO_SYMBOLS: Reader = Reader { next_cut: next_line, read: |_, _| {} };
 
 fn reader(language: Language) -> Reader {
     match language {
-        Language::Llvm | Language::Mlir | Language::Amdgpu => NO_SYMBOLS,
+        Language::Llvm => llvm::READER,
+        Language::Mlir => mlir::READER,
+        Language::Amdgpu => amdgpu::READER,
 
         Language::C | Language::Cxx | Language::Rust => NO_SYMBOLS,
         Language::Plain => NO_SYMBOLS,

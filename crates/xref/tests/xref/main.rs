@@ -1,1 +1,4 @@
 //! Tests through the public interface.
+
+mod documents;
+mod ir_symbols;

@@ -1,0 +1,272 @@
+//! The names of LLVM IR. It needs no more grammar than the lexemes around each, so errors and old syntax do no harm.
+
+use super::{Class, Kind, Occurrence, Reader, ScopeId, Symbols};
+use irloom::base::{Lexeme, LexemeKind, Span};
+use irloom::llvm::Opcode;
+use irloom::llvm::text::Lexemes;
+use rustc_hash::FxHashSet;
+
+pub const READER: Reader = Reader { next_cut: Lexemes::next_entity, read };
+
+const TYPES: [&[u8]; 14] = [
+    b"ptr",
+    b"void",
+    b"float",
+    b"double",
+    b"half",
+    b"bfloat",
+    b"fp128",
+    b"x86_fp80",
+    b"ppc_fp128",
+    b"x86_amx",
+    b"x86_mmx",
+    b"label",
+    b"metadata",
+    b"token",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    Outside,
+    /// After `define` or `declare`.
+    BeforeName,
+    Head,
+    Body,
+}
+
+struct Scan<'t, 's> {
+    text: &'t [u8],
+    lexemes: Lexemes<'t>,
+    symbols: &'s mut Symbols,
+    previous: Lexeme,
+    part: Part,
+    has_body: bool,
+    scope: ScopeId,
+    /// The place in the list of the function's first name.
+    first: usize,
+    /// The function's values and blocks that have names.
+    locals: FxHashSet<&'t [u8]>,
+    parentheses: u32,
+    braces: u32,
+}
+
+fn read(text: &[u8], symbols: &mut Symbols) {
+    let mut scan = Scan {
+        text,
+        lexemes: Lexemes::new(text),
+        symbols,
+        previous: Lexeme { kind: LexemeKind::Comment, span: Span::default(), starts_line: true },
+        part: Part::Outside,
+        has_body: false,
+        scope: ScopeId::FILE,
+        first: 0,
+        locals: FxHashSet::default(),
+        parentheses: 0,
+        braces: 0,
+    };
+    while let Some(lexeme) = scan.lexemes.next() {
+        match lexeme.kind {
+            LexemeKind::Comment => {
+                scan.token(lexeme.span, Class::Comment);
+                continue;
+            }
+            LexemeKind::Mark(mark) => scan.mark(mark, lexeme),
+            LexemeKind::Name(b'%') => scan.local_or_type(lexeme),
+            LexemeKind::Name(sigil) => scan.global_name(sigil, lexeme),
+            LexemeKind::Word | LexemeKind::Number | LexemeKind::String => scan.plain(lexeme),
+        }
+        scan.previous = lexeme;
+    }
+    scan.end_function();
+}
+
+/// Whether `%name` after this word is a type, even if a value has that name too.
+fn is_before_type(word: &[u8]) -> bool {
+    matches!(word, b"alloca" | b"load" | b"getelementptr" | b"inbounds" | b"nuw" | b"x" | b"to" | b"phi")
+}
+
+fn is_number(name: &[u8]) -> bool {
+    name.first().is_some_and(u8::is_ascii_digit)
+}
+
+impl Scan<'_, '_> {
+    #[inline]
+    fn token(&mut self, span: Span, class: Class) {
+        self.symbols.token(span.start as usize, span.end as usize, class);
+    }
+
+    #[inline]
+    fn add(&mut self, span: Span, sigil: u8, scope: ScopeId, kind: Kind, is_definition: bool) {
+        self.symbols.occurrences.push(Occurrence { span, scope, kind, is_definition, sigil });
+    }
+
+    fn define_local(&mut self, span: Span, kind: Kind) {
+        let name = &self.text[span.range()];
+        if !is_number(name) {
+            self.locals.insert(name);
+        }
+        self.add(span, b'%', self.scope, kind, self.has_body);
+    }
+
+    #[inline(always)]
+    fn plain(&mut self, Lexeme { kind, span, .. }: Lexeme) {
+        let (text, is_string) = (self.text, kind == LexemeKind::String);
+        let spelling = &text[span.range()];
+        if text.get(span.end as usize) == Some(&b':') {
+            if self.part == Part::Body && (self.parentheses == 0 || self.is_in_margin(span)) {
+                let quote = u32::from(is_string);
+                self.define_local(Span { start: span.start + quote, end: span.end - quote }, Kind::Label);
+            }
+        } else if spelling == b"define" || spelling == b"declare" {
+            self.end_function();
+            (self.part, self.has_body) = (Part::BeforeName, spelling == b"define");
+            self.scope = self.symbols.open_scope(span, ScopeId::FILE, None);
+            self.first = self.symbols.occurrences.len();
+            self.token(span, Class::Keyword);
+        } else if self.symbols.keeps_tokens() {
+            let class = match (kind, spelling) {
+                (LexemeKind::String, _) => Class::String,
+                (LexemeKind::Number, _) => Class::Number,
+                (_, [b'i', b'0'..=b'9', ..]) => Class::Type,
+                _ if TYPES.contains(&spelling) => Class::Type,
+                _ if Opcode::from_keyword(spelling).is_some() => Class::Instruction,
+                _ => Class::Keyword,
+            };
+            self.token(span, class);
+        }
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, mark: u8, lexeme: Lexeme) {
+        match mark {
+            b'(' => self.parentheses += 1,
+            b')' => self.parentheses = self.parentheses.saturating_sub(1),
+            b'{' if self.part == Part::Body => self.braces += 1,
+            b'{' if self.part == Part::Head && self.has_body && self.opens_body() => {
+                (self.part, self.braces, self.parentheses) = (Part::Body, 1, 0);
+            }
+            b'}' if self.part == Part::Body => {
+                self.braces = self.braces.saturating_sub(1);
+                let is_last = self.braces == 0 || self.is_in_margin(lexeme.span);
+                if is_last && !matches!(self.lexemes.next_byte(), b'{' | b'>') {
+                    self.previous = lexeme;
+                    self.end_function();
+                }
+            }
+            b'*' => self.previous_was_type(),
+            _ => {}
+        }
+    }
+
+    /// A label or a function's last brace is known by this, where some bracket was left open.
+    fn is_in_margin(&self, span: Span) -> bool {
+        self.text[..span.start as usize].ends_with(b"\n")
+    }
+
+    /// Whether the brace just read opens the body, rather than the type of a parameter.
+    fn opens_body(&self) -> bool {
+        self.parentheses == 0 || self.lexemes.clone().next().is_some_and(|next| next.starts_line)
+    }
+
+    /// Only a type stands right before a value or a star.
+    #[inline]
+    fn previous_was_type(&mut self) {
+        if self.previous.kind == LexemeKind::Name(b'%')
+            && let Some(last) = self.symbols.occurrences.last_mut()
+        {
+            (last.kind, last.scope) = (Kind::Type, ScopeId::FILE);
+        }
+    }
+
+    #[inline]
+    fn local_or_type(&mut self, Lexeme { span, starts_line, .. }: Lexeme) {
+        let next = self.lexemes.next_byte();
+        if next == b'=' {
+            let is_type = || self.lexemes.clone().nth(1).is_some_and(|word| &self.text[word.span.range()] == b"type");
+            self.parentheses = 0;
+            if self.part == Part::Body || self.part != Part::Outside && self.has_body && !is_type() {
+                return self.define_local(span, Kind::Local);
+            }
+            self.end_function();
+            return self.add(span, b'%', ScopeId::FILE, Kind::Type, true);
+        }
+        if !starts_line {
+            self.previous_was_type();
+        }
+        let is_type = match self.part {
+            Part::Outside | Part::BeforeName => true,
+            Part::Head => {
+                if matches!(next, b',' | b')') && !matches!(self.previous.kind, LexemeKind::Mark(b'(' | b',' | b'{')) {
+                    return self.define_local(span, Kind::Parameter);
+                }
+                true
+            }
+            Part::Body => {
+                self.previous.kind == LexemeKind::Word && is_before_type(&self.text[self.previous.span.range()])
+            }
+        };
+        let (scope, kind) = if is_type { (ScopeId::FILE, Kind::Type) } else { (self.scope, Kind::Name) };
+        self.add(span, b'%', scope, kind, false);
+    }
+
+    #[inline]
+    fn global_name(&mut self, sigil: u8, Lexeme { span, starts_line, .. }: Lexeme) {
+        let next = self.lexemes.next_byte();
+        let mut is_definition = next == b'=';
+        if is_definition {
+            self.end_function();
+        }
+        let kind = match sigil {
+            b'@' if is_definition => {
+                let linkage = self.lexemes.clone().nth(1).map(|word| &self.text[word.span.range()]);
+                is_definition = !matches!(linkage, Some(b"external" | b"extern_weak"));
+                Kind::Global
+            }
+            b'@' if self.part == Part::BeforeName => {
+                (self.part, self.parentheses, is_definition) = (Part::Head, 0, self.has_body);
+                let scope = &mut self.symbols.scopes[self.scope.0 as usize];
+                scope.function = Some(span).filter(|_| is_definition);
+                let head = &self.text[scope.span.start as usize..span.start as usize];
+                if memchr::memmem::find(head, b"_kernel ").is_some() { Kind::Kernel } else { Kind::Function }
+            }
+            b'@' => {
+                if !starts_line && self.part == Part::Body {
+                    self.previous_was_type();
+                }
+                Kind::Name
+            }
+            b'!' | b'#' if next == b'(' => {
+                let class = if sigil == b'!' { Class::Type } else { Class::Instruction };
+                return self.token(Span { start: span.start - 1, ..span }, class);
+            }
+            b'#' => Kind::Attribute,
+            b'$' => Kind::Comdat,
+            _ => Kind::Metadata,
+        };
+        self.add(span, sigil, ScopeId::FILE, kind, is_definition);
+    }
+
+    /// Ends the function, if one is open. What it uses and does not define must be a type.
+    #[inline]
+    fn end_function(&mut self) {
+        if self.part == Part::Outside {
+            return;
+        }
+        let start = self.symbols.scopes[self.scope.0 as usize].span.end;
+        self.symbols.close_scope(self.scope, self.previous.span.end.max(start) as usize);
+        let uses = self.symbols.occurrences[self.first..].iter_mut();
+        for used in uses.filter(|it| it.kind == Kind::Name && it.sigil == b'%') {
+            let name = &self.text[used.span.range()];
+            // Parameters, blocks and results can have numbers that are not written.
+            if is_number(name) || self.locals.contains(name) {
+                used.kind = Kind::Local;
+            } else {
+                (used.kind, used.scope) = (Kind::Type, ScopeId::FILE);
+            }
+        }
+        // Clearing takes as long as the largest function so far.
+        self.locals.clear();
+        self.locals.shrink_to(256);
+        (self.part, self.scope) = (Part::Outside, ScopeId::FILE);
+    }
+}
