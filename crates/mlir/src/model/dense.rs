@@ -92,6 +92,12 @@ impl ElementLayout {
     pub const fn bytes(self) -> usize {
         self.scalar.bytes() << self.complex as u32
     }
+
+    /// Just the first element of `data`, if all are the same and not packed.
+    pub(crate) fn shortest(self, data: Vec<u8>) -> Vec<u8> {
+        let is_splat = !self.packed && data.get(self.bytes()..).is_some_and(|rest| data.starts_with(rest));
+        if is_splat { data[..self.bytes()].to_vec() } else { data }
+    }
 }
 
 /// The numbers in a dense attribute, where they lie.
@@ -146,7 +152,54 @@ pub(crate) fn pack_bits(bytes: &[u8]) -> Vec<u8> {
     bytes.chunks(8).map(|eight| eight.iter().rev().fold(0, |bits, &byte| bits << 1 | (byte & 1))).collect()
 }
 
+/// The data of a dense attribute of `i1`, from a 0 or a 1 for each element.
+pub(crate) fn pack_flags(flags: &[u8]) -> Vec<u8> {
+    match flags {
+        [first, rest @ ..] if rest.iter().all(|flag| flag == first) => vec![first.wrapping_neg()],
+        _ => pack_bits(flags),
+    }
+}
+
 impl Context {
+    /// The `dense` attribute of the shaped type `ty` with these elements: little-endian, in row-major order, and a
+    /// byte for each `i1`. There is none unless `ty` has a static shape of numbers, which `data` fills.
+    pub fn add_dense(&mut self, ty: Type, data: Vec<u8>) -> Option<Attr> {
+        let kind = self.ty(ty);
+        let layout = self.element_layout(kind.shaped()?.1)?;
+        if kind.element_count()?.checked_mul(layout.bytes() as u64)? != data.len() as u64 {
+            return None;
+        }
+        let data = match layout.packed {
+            true => pack_flags(&data.iter().map(|&byte| u8::from(byte != 0)).collect::<Vec<_>>()),
+            false => layout.shortest(data),
+        };
+        Some(self.add_attr(AttrKind::Dense { ty, data: data.into() }))
+    }
+
+    /// The type of an attribute that has one, or the type that it stands for. That of an `array` is its elements'.
+    pub fn attr_type(&self, attr: Attr) -> Option<Type> {
+        match *self.attr(attr) {
+            AttrKind::Integer { ty, .. }
+            | AttrKind::Float { ty, .. }
+            | AttrKind::TypedString(_, ty)
+            | AttrKind::Type(ty)
+            | AttrKind::DenseArray { element: ty, .. }
+            | AttrKind::Dense { ty, .. }
+            | AttrKind::DenseStrings { ty, .. }
+            | AttrKind::DenseResource { ty, .. }
+            | AttrKind::Sparse { ty, .. } => Some(ty),
+            _ => None,
+        }
+    }
+
+    /// The builtin attribute that a dialect's wrapper holds, as `#vhlo.tensor_v1` does, or else `attr` itself.
+    pub fn unwrapped(&self, attr: Attr) -> Attr {
+        match self.attr(attr) {
+            AttrKind::Encoded(encoded) if let [Field::Typed(builtin, _)] = *encoded.fields => builtin,
+            _ => attr,
+        }
+    }
+
     /// The kind of number that the values of `ty` are.
     pub fn scalar(&self, ty: Type) -> Option<Scalar> {
         match *self.ty(ty) {
@@ -180,16 +233,12 @@ impl Context {
 
     /// The elements of a `dense` or `array` attribute, or of a dialect's wrapper around one.
     pub fn elements(&self, attr: Attr) -> Option<Elements<'_>> {
-        match self.attr(attr) {
+        match self.attr(self.unwrapped(attr)) {
             AttrKind::Dense { ty, data } => Elements::of_shaped(self, *ty, data),
             AttrKind::DenseArray { element, data } => {
                 let layout = ElementLayout { scalar: self.scalar(*element)?, complex: false, packed: false };
                 Some(Elements { layout, count: data.len().checked_div(layout.bytes())? as u64, splat: false, data })
             }
-            AttrKind::Encoded(encoded) => match *encoded.fields {
-                [Field::Typed(builtin, _)] => self.elements(builtin),
-                _ => None,
-            },
             _ => None,
         }
     }

@@ -129,6 +129,18 @@ impl Ir {
         self.join(block, previous, next);
     }
 
+    /// Removes an operation and all that is within it for good. None of them has a
+    /// [`parent_block`](Self::parent_block) afterwards.
+    pub fn erase(&mut self, op: Op) {
+        let within: Vec<_> = self.walk_op(op).ops().collect();
+        within.into_iter().rev().for_each(|op| self.remove(op));
+    }
+
+    /// Whether `inner` is `outer`, or lies within it at any depth.
+    pub fn is_within(&self, inner: Op, outer: Op) -> bool {
+        std::iter::successors(Some(inner), |&op| self.parent_op(op)).any(|op| op == outer)
+    }
+
     /// Makes `first` and `second` neighbours in `block`. `None` stands for the block's start or end.
     fn join(&mut self, block: Block, first: Option<Op>, second: Option<Op>) {
         match first {
@@ -148,8 +160,7 @@ impl Ir {
     pub fn move_to(&mut self, op: Op, block: Block, before: Option<Op>) {
         assert!(before.is_none_or(|before| before != op && self.parent_block(before) == Some(block)), "no such place");
         let holder = self.parent_region(block).and_then(|region| self.region_op(region));
-        let mut ancestors = std::iter::successors(holder, |&inner| self.parent_op(inner));
-        assert!(ancestors.all(|ancestor| ancestor != op), "an operation cannot hold itself");
+        assert!(holder.is_none_or(|holder| !self.is_within(holder, op)), "an operation cannot hold itself");
         self.remove(op);
         let previous = before.map_or(self.last_op(block), |before| self.op(before).previous.expand());
         self.op_mut(op).block = block.into();
@@ -176,6 +187,16 @@ impl Ir {
         }
     }
 
+    /// Replaces one operand of an operation.
+    ///
+    /// # Panics
+    /// If it has none at `position`.
+    pub fn set_operand(&mut self, op: Op, position: usize, value: Value) {
+        let operands = self.op(op).operands.range();
+        let old = std::mem::replace(&mut self.operand_pool[operands][position], value);
+        self.forget_use_orders(&[old, value]);
+    }
+
     /// Replaces all the successors of an operation.
     pub fn set_successors(&mut self, op: Op, successors: &[Block]) {
         let run = Run::append(&mut self.successor_pool, successors.iter().copied());
@@ -189,7 +210,8 @@ impl Ir {
         self.operand_pool.iter_mut().filter(|operand| **operand == old).for_each(|operand| *operand = new);
     }
 
-    /// Every operation that uses `value`, with the position of the operand. It walks the whole module.
+    /// Every operation that uses `value`, with the position of the operand. It walks the whole module, so keep
+    /// [`Uses`](super::Uses) to ask about many values.
     pub fn uses(&self, value: Value) -> impl Iterator<Item = (Op, usize)> {
         self.walk().ops().flat_map(move |op| {
             (0..).zip(self.operands(op)).filter(move |used| *used.1 == value).map(move |used| (op, used.0))

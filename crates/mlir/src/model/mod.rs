@@ -10,14 +10,15 @@ mod integer;
 mod ir;
 mod parallel;
 mod types;
+mod uses;
 mod walk;
 
 pub use affine::{AffineExpr, AffineExprs, AffineMap, AffineOperator, IntegerSet};
 pub use attribute::{AttrKind, Blob, DialectText, Encoded, Field, FileRange, Location, Opaque, TextPiece};
 pub use context::{Attr, Context, OpName, Str, Type};
 pub(crate) use context::{Entry, Node};
-pub(crate) use dense::pack_bits;
 pub use dense::{ElementLayout, Elements, Number, Scalar};
+pub(crate) use dense::{pack_bits, pack_flags};
 pub use edit::NewOp;
 pub use float::FloatKind;
 pub use integer::Integer;
@@ -25,6 +26,7 @@ pub use ir::{Argument, Block, Ir, Op, Owner, Region, UseOrder, Value};
 pub(crate) use ir::{OpData, Run, Shift, ValueData};
 pub(crate) use parallel::lock_soon;
 pub use types::{DYNAMIC, Signedness, TypeKind};
+pub use uses::Uses;
 pub use walk::{Step, Walk};
 
 use crate::dialect::{Release, Tables};
@@ -147,10 +149,20 @@ impl Module {
 
     /// The elements of a `dense` or `dense_resource` attribute, or of a dialect's wrapper around one.
     pub fn elements(&self, attr: Attr) -> Option<Elements<'_>> {
-        let AttrKind::DenseResource { ty, key } = *self.context.attr(attr) else { return self.context.elements(attr) };
+        let AttrKind::DenseResource { ty, .. } = *self.context.attr(attr) else { return self.context.elements(attr) };
+        Elements::of_shaped(&self.context, ty, self.element_data(attr)?)
+    }
+
+    /// The [`data`](Elements::data) of such an attribute, which a clone shares.
+    pub fn element_data(&self, attr: Attr) -> Option<&Blob> {
+        let key = match self.context.attr(self.context.unwrapped(attr)) {
+            AttrKind::Dense { data, .. } | AttrKind::DenseArray { data, .. } => return Some(data),
+            AttrKind::DenseResource { key, .. } => *key,
+            _ => return None,
+        };
         let is_builtin = |resource: &Resource| !resource.external && self.context.bytes(resource.owner) == b"builtin";
         match &self.resources.iter().find(|resource| resource.key == key && is_builtin(resource))?.value {
-            ResourceValue::Blob { data, .. } => Elements::of_shaped(&self.context, ty, data),
+            ResourceValue::Blob { data, .. } => Some(data),
             _ => None,
         }
     }

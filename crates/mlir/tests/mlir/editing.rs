@@ -73,3 +73,27 @@ fn dominance_agrees_with_its_definition() {
         );
     }
 }
+
+#[test]
+fn an_index_of_uses_follows_edits() {
+    let mut module = parse(
+        r#"%0:2 = "demo.pair"() : () -> (i32, i32)
+           "demo.outer"(%0#1) ({ "demo.inner"(%0#0) : (i32) -> () }) : (i32) -> ()"#,
+    );
+    let [pair, outer, inner] = ["demo.pair", "demo.outer", "demo.inner"].map(|name| find(&module, name));
+    let (mut uses, values) = (irloom_mlir::Uses::new(&module.ir), module.ir.results(pair).collect::<Vec<_>>());
+    uses.replace(&mut module.ir, values[0], values[1]);
+    assert_eq!((uses.of(&module.ir, values[0]).len(), uses.of(&module.ir, values[1]).len()), (0, 2));
+    module.ir.erase(outer);
+    assert!(uses.of(&module.ir, values[1]).is_empty() && module.ir.parent_block(inner).is_none());
+}
+
+#[test]
+fn a_dense_attribute_is_the_one_that_text_gives() {
+    let mut context = Module::new(&Tables::default(), DEFAULT_PRODUCER).context;
+    for (data, elements, ty) in [([7, 7], "7", "i8"), ([1, 2], "[1, 2]", "i8"), ([0, 9], "[false, true]", "i1")] {
+        let shaped = context.parse_type(&format!("tensor<2x{ty}>")).unwrap();
+        let parsed = context.parse_attr(&format!("dense<{elements}> : tensor<2x{ty}>")).ok();
+        assert_eq!((context.add_dense(shaped, data.into()), context.add_dense(shaped, vec![1])), (parsed, None));
+    }
+}

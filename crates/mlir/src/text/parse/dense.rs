@@ -3,7 +3,7 @@
 use super::AttrParser;
 use super::attribute::number;
 use crate::model::{
-    AttrKind, Blob, DialectText, ElementLayout, Elements, Scalar, Str, TextPiece, Type, TypeKind, pack_bits,
+    AttrKind, Blob, DialectText, ElementLayout, Elements, Scalar, Str, TextPiece, Type, TypeKind, pack_flags,
 };
 use crate::text::lexer::Parsed;
 use irloom_base::limits;
@@ -194,7 +194,7 @@ impl AttrParser<'_, '_> {
     fn dense_of(&mut self, ty: Type, values: Values, start: usize) -> Parsed<AttrKind> {
         let misfit =
             |parser: &Self| parser.lex.error(start, "elements", "the number of elements is not that of their type");
-        let mut data = match values {
+        let data = match values {
             Values::Strings(strings) if strings.is_empty() && self.context.ty(ty).element_count() != Some(0) => {
                 return Err(misfit(self));
             }
@@ -204,19 +204,11 @@ impl AttrParser<'_, '_> {
                 }
                 return Ok(AttrKind::DenseStrings { ty, strings: strings.into() });
             }
-            Values::Numbers(layout, data) if layout.packed && !data.is_empty() => {
-                match data.iter().all(|&bit| bit == data[0]) {
-                    true => vec![data[0].wrapping_neg()],
-                    false => pack_bits(&data),
-                }
-            }
+            Values::Numbers(layout, data) if layout.packed => pack_flags(&data),
             Values::Numbers(_, data) | Values::Raw(data) => data,
         };
         let layout = Elements::of_shaped(self.context, ty, &data).ok_or_else(|| misfit(self))?.layout;
-        if !layout.packed && data.get(layout.bytes()..).is_some_and(|rest| data.starts_with(rest)) {
-            data = data[..layout.bytes()].to_vec();
-        }
-        Ok(AttrKind::Dense { ty, data: self.blob(data) })
+        Ok(AttrKind::Dense { ty, data: self.blob(layout.shortest(data)) })
     }
 
     fn blob(&mut self, data: Vec<u8>) -> Blob {

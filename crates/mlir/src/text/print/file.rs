@@ -179,6 +179,16 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// The text of one operation and all that is within it, with the names that the whole text has.
+    pub fn op_text(&self, op: Op) -> Vec<u8> {
+        let (ir, mut marked, mut text) = (&self.module.ir, Vec::new(), Vec::new());
+        let mut printer = OpPrinter { printer: self, ir, cache: &mut Cache::new(self), out: &mut marked, depth: 0 };
+        ir.walk_op(op).for_each(|step| printer.step(step));
+        let mut expander = Expander { blobs: &self.long_blobs, out: &mut text };
+        expander.write_all(marked.trim_ascii_end()).expect("writing to memory cannot fail");
+        text
+    }
+
     fn piece(&self, piece: &Piece<'_>, cache: &mut Cache, out: &mut Vec<u8>) {
         match *piece {
             Piece::Definitions(nodes) => {
