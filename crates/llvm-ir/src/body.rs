@@ -109,7 +109,7 @@ pub struct Body {
     pub(crate) insts: Vec<Inst>,
     pub(crate) origins: Vec<Origin>,
     /// Lists of operands, each after its length. A length has the null tag, so it looks like no value.
-    pool: Vec<Value>,
+    pub(crate) pool: Vec<Value>,
     /// The indices of `extractvalue` and `insertvalue`, each list after its length.
     indices: Vec<u32>,
     atomics: Vec<Atomic>,
@@ -205,7 +205,7 @@ impl Body {
     }
 
     #[inline]
-    fn list(&self, start: u32) -> &[Value] {
+    pub(crate) fn list(&self, start: u32) -> &[Value] {
         let Some(length) = start.checked_sub(1) else { return &[] };
         &self.pool[start as usize..][..self.pool[length as usize].0 as usize]
     }
@@ -223,6 +223,13 @@ impl Body {
             (tag::WRAPPED | tag::ARG_LIST, start) => self.list(start),
             _ => &[],
         }
+    }
+
+    /// Whether `value` is a [`ValueKind::Wrapped`] or a [`ValueKind::ArgList`] that lies within this body's lists.
+    pub fn has_wrapper(&self, value: Value) -> bool {
+        let (tag::WRAPPED | tag::ARG_LIST, start @ 1..) = unpack(value.0) else { return false };
+        let fits = |length: &Value| start as usize + length.0 as usize <= self.pool.len();
+        self.pool.get(start as usize - 1).is_some_and(fits)
     }
 
     /// The parts of a `call`, `invoke` or `callbr`.
@@ -415,13 +422,8 @@ impl Body {
     /// Adds a debug record after all the others, which stands before `before`.
     #[inline]
     pub fn push_record_before(&mut self, before: InstId, kind: RecordKind, operands: &[Value], origin: Origin) {
-        let record = Record { before, ..self.new_record(kind, operands, origin) };
-        self.records.push(record);
-    }
-
-    #[inline]
-    pub(crate) fn new_record(&mut self, kind: RecordKind, operands: &[Value], origin: Origin) -> Record {
-        Record { kind, before: InstId(self.insts.len() as u32), origin, operands: self.push_list(operands) }
+        let operands = self.push_list(operands);
+        self.records.push(Record { kind, before, origin, operands });
     }
 
     /// Makes `metadata TYPE value`.

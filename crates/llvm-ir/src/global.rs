@@ -310,6 +310,13 @@ impl Global {
         self.attachments.iter().find(|attachment| attachment.kind == kind).map(|attachment| attachment.node)
     }
 
+    /// Makes `node` its only attachment of `kind`, or removes those.
+    pub fn set_attachment(&mut self, kind: KindId, node: Option<NodeId>) {
+        self.attachments.retain(|attachment| attachment.kind != kind);
+        let at = self.attachments.partition_point(|attachment| attachment.kind < kind);
+        self.attachments.splice(at..at, node.map(|node| Attachment { kind, node }));
+    }
+
     /// The constants that it holds outside its body: an initializer, a target, or a function's personality,
     /// prefix and prologue.
     pub fn constants(&self) -> impl Iterator<Item = ConstId> + use<> {

@@ -14,6 +14,7 @@ pub mod attribute;
 mod body;
 mod call;
 mod constant;
+mod construct;
 mod edit;
 mod global;
 mod inst;
@@ -28,22 +29,25 @@ mod triple;
 mod types;
 pub mod typing;
 mod value;
+mod view;
 
 pub use attribute::{AttrKind, AttrList, AttrSet, AttrSetId, AttrSets, Attribute};
 pub use body::{Block, BlockId, Body, InstId, Record, RecordKind, UseListOrder};
 pub use call::{Bundle, Call, CallingConvention, Signature, SignatureId, Signatures, TailKind};
 pub use constant::{ConstId, Constant, ConstantKind, Constants, Expr, InlineAsm};
+pub use construct::{BuildError, FlagBehavior};
 pub use cranelift_entity::{EntityRef, PrimaryMap};
-pub use edit::Editor;
+pub use edit::{Editor, Position, Renumbering};
 pub use global::{
     CodeModel, Comdat, ComdatId, DllStorage, Function, Global, GlobalId, GlobalKind, Linkage, Sanitizers, Selection,
     ThreadLocal, UnnamedAddr, Variable, Visibility,
 };
 pub use inst::{Align, Atomic, Flags, Inst, Opcode, Ordering, Predicate, RmwOp};
-pub use metadata::{Attachment, Field, KindId, Md, MdKind, Metadata, NamedNode, Node, NodeId, NodeKind};
+pub use metadata::{Attachment, Field, FieldValue, KindId, Md, MdKind, Metadata, NamedNode, Node, NodeId, NodeKind};
 pub use module::{Module, Origin};
 pub use order::{Order, Seen};
 pub use strings::{StringId, Strings};
 pub use triple::{Arch, ObjectFormat, Triple};
 pub use types::{NamedStruct, StructBody, StructId, TargetType, Type, TypeId, TypeList, Types};
 pub use value::{Value, ValueKind};
+pub use view::{Blocks, InstView, Pairs};

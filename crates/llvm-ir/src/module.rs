@@ -1,5 +1,6 @@
 //! The module.
 
+use crate::edit::BlockAddresses;
 use crate::layout::DataLayout;
 use crate::summary::Summary;
 use crate::{
@@ -71,6 +72,9 @@ pub struct Module {
     pub summary: Summary,
     globals: PrimaryMap<GlobalId, Global>,
     symbols: FxHashMap<StringId, GlobalId>,
+    /// The last suffix that each name has been given, so that many globals of one name do not try them all.
+    last_suffixes: FxHashMap<StringId, u64>,
+    pub(crate) block_addresses: BlockAddresses,
 }
 
 impl Index<GlobalId> for Module {
@@ -97,6 +101,16 @@ impl Module {
     /// The variables, functions, aliases and ifuncs, in order.
     pub fn globals_mut(&mut self) -> impl Iterator<Item = &mut Global> {
         self.globals.values_mut()
+    }
+
+    /// The global `id`, if the module has that many.
+    pub fn global(&self, id: GlobalId) -> Option<&Global> {
+        self.globals.get(id)
+    }
+
+    /// The functions that have a body, in order.
+    pub fn bodies(&self) -> impl DoubleEndedIterator<Item = (GlobalId, &Body)> {
+        self.globals().filter_map(|(id, global)| Some((id, global.body()?)))
     }
 
     /// The name of a global, without the `@`.
@@ -149,10 +163,9 @@ impl Module {
     pub fn rename_global(&mut self, global: GlobalId, name: StringId) {
         self.symbols.remove(&self.globals[global].name);
         let mut free = name;
-        for suffix in 1u64.. {
-            if free.is_empty() || *self.symbols.entry(free).or_insert(global) == global {
-                break;
-            }
+        while !free.is_empty() && *self.symbols.entry(free).or_insert(global) != global {
+            let suffix = self.last_suffixes.entry(name).or_default();
+            *suffix += 1;
             free = self.strings.intern([&self.strings[name], format!(".{suffix}").as_bytes()].concat());
         }
         self.globals[global].name = free;

@@ -269,6 +269,11 @@ impl Types {
         self.types.len()
     }
 
+    /// Whether `ty` is within this module's ids.
+    pub fn has(&self, ty: TypeId) -> bool {
+        (ty.0 as usize) < self.count()
+    }
+
     /// Every type.
     pub fn iter(&self) -> impl Iterator<Item = (TypeId, &Type)> {
         self.types.iter().map(|(index, ty)| (TypeId(index), ty))

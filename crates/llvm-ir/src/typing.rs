@@ -75,18 +75,35 @@ pub fn indexed_type(
 
 /// The result of a constant expression other than a cast or `getelementptr`, if its operands suit it.
 pub fn expression_type(module: &Module, expr: &Expr) -> Option<TypeId> {
-    use Opcode::*;
     let (types, constants) = (&module.types, &module.constants);
-    let operands: Vec<TypeId> = expr.operands.iter().map(|&operand| constants[operand].ty).collect();
-    let member = |aggregate: TypeId, skipped: usize| {
-        let indices = expr.operands[skipped..].iter().map(|&index| constants.as_u64(types, index)?.try_into().ok());
-        member_at(types, aggregate, &indices.collect::<Option<Vec<u32>>>().filter(|indices| !indices.is_empty())?)
+    let (operands, indices) = match expr.opcode {
+        Opcode::ExtractValue => expr.operands.split_at_checked(1)?,
+        Opcode::InsertValue => expr.operands.split_at_checked(2)?,
+        _ => (&expr.operands[..], &[][..]),
     };
-    let is_number = |ty: TypeId| match expr.opcode {
+    let operand_types: Vec<TypeId> = operands.iter().map(|&operand| constants[operand].ty).collect();
+    let indices = indices.iter().map(|&index| constants.as_u64(types, index)?.try_into().ok());
+    let indices: Vec<u32> = indices.collect::<Option<_>>()?;
+    operation_type(module, expr.opcode, &operand_types, operands.last().copied(), &indices)
+}
+
+/// The result of an operation whose operands decide it, if they suit it. `mask` is that of a `shufflevector`, and
+/// `indices` are those of an `extractvalue` or `insertvalue`.
+pub fn operation_type(
+    module: &Module,
+    opcode: Opcode,
+    operands: &[TypeId],
+    mask: Option<ConstId>,
+    indices: &[u32],
+) -> Option<TypeId> {
+    use Opcode::*;
+    let types = &module.types;
+    let member = |aggregate: TypeId| member_at(types, aggregate, indices).filter(|_| !indices.is_empty());
+    let is_number = |ty: TypeId| match opcode {
         FNeg | FAdd | FSub | FMul | FDiv | FRem | FCmp => types.scalar(ty).is_float(),
         opcode => types.is_int(types.scalar(ty)) || (opcode == ICmp && types.is_ptr(types.scalar(ty))),
     };
-    match (expr.opcode, &operands[..]) {
+    match (opcode, operands) {
         (FNeg, &[value]) if is_number(value) => Some(value),
         (opcode, &[left, right]) if opcode.is_binary() && left == right && is_number(left) => Some(left),
         (ICmp | FCmp, &[left, right]) if left == right && is_number(left) => Some(types.shaped_like(left, TypeId::I1)),
@@ -99,13 +116,11 @@ pub fn expression_type(module: &Module, expr: &Expr) -> Option<TypeId> {
         (InsertElement, &[vector, element, index]) if types.is_vector(vector) && types.is_int(index) => {
             (types.scalar(vector) == element).then_some(vector)
         }
-        (ShuffleVector, &[first, second, mask])
-            if first == second && is_valid_mask(module, first, expr.operands[2]) =>
-        {
-            Some(types.shaped_like(mask, types.scalar(first)))
+        (ShuffleVector, &[first, second, shape]) if first == second && is_valid_mask(module, first, mask?) => {
+            Some(types.shaped_like(shape, types.scalar(first)))
         }
-        (ExtractValue, &[aggregate, ..]) => member(aggregate, 1),
-        (InsertValue, &[aggregate, value, ..]) => (member(aggregate, 2)? == value).then_some(aggregate),
+        (ExtractValue, &[aggregate]) => member(aggregate),
+        (InsertValue, &[aggregate, value]) => (member(aggregate)? == value).then_some(aggregate),
         _ => None,
     }
 }

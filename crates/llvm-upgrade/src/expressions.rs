@@ -96,7 +96,8 @@ impl Expander<'_> {
                 .filter(|_| self.body[user].opcode == Opcode::Phi);
             let before = from.and_then(|block| self.body.terminator(block)).unwrap_or(user);
             if let Some(constant) = operand.as_constant() {
-                self.body.operands_mut(user)[position] = self.expand(constant, before, 0);
+                let value = self.expand(constant, before, 0);
+                self.body.set_operand(user, position, value);
             }
         }
     }

@@ -1,10 +1,12 @@
 //! LLVM IR: the model, and the ways in and out of it.
 
 pub mod analysis;
+mod build;
 mod extract;
 mod members;
 mod names;
 
+pub use build::{Builder, CallTarget, DebugInfo, DebugMember, edit};
 pub use extract::{ExtractOptions, extract};
 pub use irloom_llvm_bitcode as bitcode;
 pub use irloom_llvm_ir::*;

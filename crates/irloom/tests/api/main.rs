@@ -5,6 +5,10 @@ mod amdgpu;
 #[cfg(feature = "llvm")]
 mod analysis;
 #[cfg(feature = "llvm")]
+mod building;
+#[cfg(feature = "llvm")]
+mod editing;
+#[cfg(feature = "llvm")]
 mod llvm;
 #[cfg(feature = "mlir")]
 mod mlir;

@@ -13,6 +13,36 @@ impl Constants {
     pub fn expr(&self, types: &Types, ty: TypeId, expr: Expr) -> ConstId {
         Folder { constants: self, types }.expr(ty, expr)
     }
+
+    /// The number of the floating-point type `ty` that is nearest to `value`. For a vector type, each element is that.
+    pub fn float(&self, types: &Types, ty: TypeId, value: f64) -> Option<ConstId> {
+        let (bits, element) = (u128::from(value.to_bits()), types.scalar(ty));
+        let number = match element {
+            TypeId::DOUBLE | TypeId::PPC_FP128 => self.intern(element, ConstantKind::Float(bits)),
+            _ => Folder { constants: self, types }.float(element, widen::<ieee::Double>(bits)?)?,
+        };
+        Some(if element == ty { number } else { self.splat(ty, number) })
+    }
+
+    /// The `double` that is nearest to a floating-point number.
+    pub fn as_f64(&self, types: &Types, id: ConstId) -> Option<f64> {
+        let bits = match (self[id].ty, &self[id].kind) {
+            (TypeId::DOUBLE | TypeId::PPC_FP128, &ConstantKind::Float(bits)) => bits,
+            _ => narrow::<ieee::Double>(Folder { constants: self, types }.as_quad(id)?),
+        };
+        Some(f64::from_bits(bits as u64))
+    }
+}
+
+fn widen<F: FloatConvert<ieee::Quad>>(bits: u128) -> Option<ieee::Quad> {
+    Some(F::from_bits(bits).convert(&mut false).value)
+}
+
+fn narrow<F: Float>(number: ieee::Quad) -> u128
+where
+    ieee::Quad: FloatConvert<F>,
+{
+    number.convert_r(Round::NearestTiesToEven, &mut false).value.to_bits()
 }
 
 #[derive(Clone, Copy)]
@@ -180,9 +210,6 @@ impl<'a> Folder<'a> {
 
     /// A floating-point constant in the format that holds all the IEEE ones exactly.
     fn as_quad(self, value: ConstId) -> Option<ieee::Quad> {
-        fn widen<F: FloatConvert<ieee::Quad>>(bits: u128) -> Option<ieee::Quad> {
-            Some(F::from_bits(bits).convert(&mut false).value)
-        }
         let ConstantKind::Float(bits) = *self.kind(value) else { return None };
         match self.type_of(value) {
             TypeId::HALF => widen::<ieee::Half>(bits),
@@ -196,12 +223,6 @@ impl<'a> Folder<'a> {
     }
 
     fn float(self, ty: TypeId, number: ieee::Quad) -> Option<ConstId> {
-        fn narrow<F: Float>(number: ieee::Quad) -> u128
-        where
-            ieee::Quad: FloatConvert<F>,
-        {
-            number.convert_r(Round::NearestTiesToEven, &mut false).value.to_bits()
-        }
         let bits = match ty {
             TypeId::HALF => narrow::<ieee::Half>(number),
             TypeId::BFLOAT => narrow::<ieee::BFloat>(number),

@@ -222,6 +222,11 @@ impl Constants {
         }
     }
 
+    /// The array of `i8` that holds `bytes`.
+    pub fn bytes(&self, types: &Types, bytes: Vec<u8>) -> ConstId {
+        self.data(types.array(bytes.len() as u64, TypeId::I8), bytes)
+    }
+
     /// How many bytes an element takes in [`ConstantKind::Data`], for the types that are kept so.
     #[inline]
     pub const fn packed_width(element: TypeId) -> Option<usize> {
@@ -286,6 +291,11 @@ impl Constants {
     /// One more than the largest id.
     pub fn count(&self) -> usize {
         self.0.len()
+    }
+
+    /// Whether `id` is within this module's ids.
+    pub fn has(&self, id: ConstId) -> bool {
+        (id.0 as usize) < self.count()
     }
 
     /// Every constant, also those that nothing uses.

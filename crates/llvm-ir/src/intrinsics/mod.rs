@@ -7,7 +7,7 @@ mod table;
 
 pub use attributes::ArgumentNote;
 
-use crate::{AttrList, Function, Global, GlobalId, GlobalKind, Module, TypeId};
+use crate::{AttrList, Function, GlobalId, GlobalKind, Module, TypeId};
 use signature::Signature;
 use smallvec::SmallVec;
 use std::fmt;
@@ -124,8 +124,7 @@ impl Intrinsic {
             return Some(existing);
         }
         let function = GlobalKind::Function(Function { attrs: self.attributes(module, ty), ..Function::default() });
-        let address = module.constants.new_address(module.types.ptr(module.data_layout.program_space));
-        Some(module.add_global(Global::new(module.strings.intern(name), address, ty, function)))
+        Some(module.add_global_in(module.data_layout.program_space, name, ty, function))
     }
 }
 

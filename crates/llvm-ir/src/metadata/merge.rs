@@ -3,7 +3,7 @@
 //! Compilers write no two equal nodes, so one parallel pass of hashing nearly always shows that there is nothing
 //! to do. Only otherwise are the users of each node listed, to follow how one merge makes further nodes equal.
 
-use super::{Header, Md, Metadata, NodeId, NodeKind};
+use super::{Draft, Header, Md, Metadata, NodeId, NodeKind};
 use hashbrown::HashTable;
 use irloom_base::parallel;
 use rustc_hash::FxBuildHasher;
@@ -13,7 +13,31 @@ use std::sync::atomic::{AtomicU32, Ordering};
 /// How many nodes are worth one thread's turn.
 const BATCH: usize = 16 << 10;
 
+/// The nodes that are not distinct, by their hashes, for those who add nodes one at a time. Readers never fill it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Uniqued {
+    filed: HashTable<(u64, NodeId)>,
+    nodes_seen: usize,
+}
+
 impl Metadata {
+    /// Adds a node, unless there is an equal one and neither is distinct. The first call surveys the module.
+    pub fn intern(&mut self, draft: &Draft) -> NodeId {
+        if draft.is_distinct {
+            return self.push(draft);
+        }
+        for id in (self.uniqued.nodes_seen..self.count()).map(|index| NodeId(index as u32)) {
+            if self.can_merge(id) {
+                let hash = FxBuildHasher.hash_one(self.get(id));
+                self.uniqued.filed.insert_unique(hash, (hash, id), |entry| entry.0);
+            }
+        }
+        self.uniqued.nodes_seen = self.count();
+        let is_twin = |&(_, id): &(u64, NodeId)| self.can_merge(id) && self.get(id) == draft.view();
+        let twin = self.uniqued.filed.find(FxBuildHasher.hash_one(draft.view()), is_twin).map(|entry| entry.1);
+        twin.unwrap_or_else(|| self.push(draft))
+    }
+
     /// Drops each node that equals another, and returns the node that stands for each id, unless none is dropped.
     pub(crate) fn merge_equal(&mut self) -> Option<Vec<NodeId>> {
         let (has_twins, self_referring) = self.survey();

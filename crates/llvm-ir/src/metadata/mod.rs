@@ -1,11 +1,13 @@
 //! Metadata: tuples, debug-info nodes, named lists and attachments.
 
 pub mod dwarf;
+mod fields;
 mod kinds;
 mod merge;
 mod node;
 mod schema;
 
+pub use fields::FieldValue;
 pub use kinds::{Attachment, KindId, Kinds};
 pub use node::{Draft, Md, MdKind, Node, NodeId};
 pub use schema::{ABSENT, Field, FieldSpec, Form, NodeKind, Schema};
@@ -78,12 +80,13 @@ impl Batch {
 
 /// The metadata of a module.
 ///
-/// Adding a node does not look for an equal one. [`Module::merge_equal_nodes`](crate::Module::merge_equal_nodes)
+/// [`push`](Self::push) does not look for an equal node. [`Module::merge_equal_nodes`](crate::Module::merge_equal_nodes)
 /// does that for all of them at once.
 #[derive(Clone, Debug, Default)]
 pub struct Metadata {
     headers: Vec<Header>,
     stores: Vec<Vec<u32>>,
+    uniqued: merge::Uniqued,
     /// The named lists, in order.
     pub named: Vec<NamedNode>,
     /// The kinds of attachment.
@@ -98,6 +101,11 @@ impl Metadata {
     #[inline]
     pub fn count(&self) -> usize {
         self.headers.len()
+    }
+
+    /// Whether `id` is a node of this module.
+    pub fn has(&self, id: NodeId) -> bool {
+        self.headers.get(id.0 as usize).is_some_and(|header| header.kind != NodeKind::Missing)
     }
 
     /// What kind of node `id` is.

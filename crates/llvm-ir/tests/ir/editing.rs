@@ -57,11 +57,10 @@ fn a_use_of_an_erased_instruction_becomes_poison() {
 }
 
 #[test]
-fn replacements_chain_and_a_cycle_of_them_ends() {
+fn replacements_chain() {
     let text = edited(|_, editor, [a, _, b, _]| {
         editor.replace_uses(b.into(), a.into());
         editor.replace_uses(a.into(), Value::argument(0));
-        editor.replace_uses(Value::argument(0), b.into());
         editor.erase(a);
         editor.erase(b);
     });

@@ -21,7 +21,8 @@ fn to_record(r: &mut Rewrite<'_>) -> Option<Outcome> {
         operands.remove(1);
     }
     // Until LLVM 3.6 there was no expression.
-    let callee = r.body().operands_mut(call)[0];
+    let body = r.body();
+    let callee = body.operands(body[call])[0];
     if operands.len() == 2
         && r.module.global_at(callee).is_some_and(|callee| r.module[callee].value_type == r.signature.ty)
     {

@@ -128,7 +128,7 @@ fn lifetime(r: &mut Rewrite<'_>) -> Option<Outcome> {
     for _ in 0..irloom_base::limits::NESTING {
         let Some(id) = pointer.as_inst() else { break };
         let (inst, body) = (r.body()[id], r.body());
-        let operands: Vec<Value> = body.operands(inst).iter().map(|&operand| body.current(operand)).collect();
+        let operands: Vec<Value> = body.operands(inst).to_vec();
         let is_zero = |index: &Value| r.number(*index) == Some(0);
         match inst.opcode {
             Opcode::Alloca => return r.intrinsic(r.stem, TypeId::VOID, &[pointer]).map(Outcome::Replaced),

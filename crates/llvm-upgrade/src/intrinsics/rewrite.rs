@@ -7,9 +7,8 @@ use super::rule::Action;
 use super::sites::Task;
 use irloom_llvm_ir::intrinsics::{Intrinsic, PREFIX};
 use irloom_llvm_ir::{
-    AttrList, Body, Editor, GlobalId, Inst, InstId, KindId, Module, Opcode, Signature, TypeId, Types, Value,
+    AttrList, Editor, GlobalId, Inst, InstId, KindId, Module, Opcode, Signature, TypeId, Types, Value,
 };
-use rustc_hash::FxHashSet;
 
 /// What has become of a call.
 pub enum Outcome {
@@ -21,22 +20,9 @@ pub enum Outcome {
     Kept,
 }
 
-/// A body that is being changed.
-pub struct Workshop {
-    pub body: Editor,
-    /// Every operand, once that has been asked about.
-    operands: Option<FxHashSet<Value>>,
-}
-
-impl Workshop {
-    pub fn new(body: Body) -> Self {
-        Self { body: Editor::new(body), operands: None }
-    }
-}
-
 pub struct Rewrite<'a> {
     pub module: &'a mut Module,
-    workshop: &'a mut Workshop,
+    editor: &'a mut Editor,
     /// The old intrinsic's name without `llvm.`, and the part of it that the rule's pattern marks.
     pub name: &'a str,
     pub stem: &'a str,
@@ -54,14 +40,14 @@ pub struct Rewrite<'a> {
 
 impl<'a> Rewrite<'a> {
     /// Applies a rule to a call. With `None`, the call did not suit it and is unchanged.
-    pub fn run(module: &'a mut Module, workshop: &'a mut Workshop, call: InstId, task: Task<'a>) -> Option<Outcome> {
-        let inst = workshop.body[call];
-        let parts = workshop.body.call(inst, &module.signatures)?;
+    pub fn run(module: &'a mut Module, editor: &'a mut Editor, call: InstId, task: Task<'a>) -> Option<Outcome> {
+        let inst = editor[call];
+        let parts = editor.call(inst, &module.signatures)?;
         let mut this = Rewrite {
             signature: parts.signature.clone(),
-            args: parts.arguments.iter().map(|&argument| workshop.body.current(argument)).collect(),
+            args: parts.arguments.to_vec(),
             module,
-            workshop,
+            editor,
             name: &task.plan.name,
             stem: &task.plan.stem,
             call,
@@ -86,11 +72,11 @@ impl<'a> Rewrite<'a> {
     }
 
     fn conclude(self, outcome: &Outcome) {
-        let body = &mut self.workshop.body;
+        let body = &mut *self.editor;
         match *outcome {
             Outcome::Kept => return self.inserted.into_iter().for_each(|inst| body.erase(inst)),
-            Outcome::Replaced(value) => body.replace_uses(self.call.into(), value),
-            Outcome::Removed => {}
+            Outcome::Replaced(value) if self.ty != TypeId::VOID => body.replace_uses(self.call.into(), value),
+            Outcome::Replaced(_) | Outcome::Removed => {}
         }
         let name = body.name(self.call.into()).to_vec();
         body.erase(self.call);
@@ -100,7 +86,7 @@ impl<'a> Rewrite<'a> {
     }
 
     pub fn body(&mut self) -> &mut Editor {
-        &mut self.workshop.body
+        &mut *self.editor
     }
 
     pub fn types(&self) -> &Types {
@@ -108,7 +94,7 @@ impl<'a> Rewrite<'a> {
     }
 
     pub fn type_of(&self, value: Value) -> TypeId {
-        self.workshop.body.type_of(value, self.module)
+        self.editor.type_of(value, self.module)
     }
 
     pub fn arg(&self, position: usize) -> Option<Value> {
@@ -122,9 +108,7 @@ impl<'a> Rewrite<'a> {
 
     /// Whether an instruction uses the call's result.
     pub fn is_result_used(&mut self) -> bool {
-        let Workshop { body, operands, .. } = self.workshop;
-        let all = || body.insts().flat_map(|(_, inst)| body.operands(inst)).copied().collect();
-        operands.get_or_insert_with(all).contains(&self.call.into())
+        !self.editor.uses(self.call).is_empty()
     }
 
     /// The instruction that was made last, if it is `value` and has a result.
@@ -135,14 +119,14 @@ impl<'a> Rewrite<'a> {
     /// Names `value`, if it has just been made. A name that is taken gets a number.
     pub fn named(&mut self, name: impl AsRef<[u8]>, value: Value) -> Value {
         if self.as_latest(value).is_some() && !name.as_ref().is_empty() {
-            self.workshop.body.set_unique_name(value, name.as_ref());
+            self.editor.set_unique_name(value, name.as_ref());
         }
         value
     }
 
     /// Names `value` after the call, and so with a number.
     pub fn named_alike(&mut self, value: Value) -> Value {
-        let name = self.workshop.body.name(self.call.into()).to_vec();
+        let name = self.editor.name(self.call.into()).to_vec();
         self.named(name, value)
     }
 
@@ -154,13 +138,13 @@ impl<'a> Rewrite<'a> {
 
     /// Gives a new call the old one's `tail` marker.
     pub fn inherit_tail(&mut self, new: Value) {
-        let (Some(new), body) = (new.as_inst(), &mut self.workshop.body) else { return };
+        let (Some(new), body) = (new.as_inst(), &mut *self.editor) else { return };
         let inst = body[new].with_tail(body[self.call].tail());
         body.set_inst(new, inst);
     }
 
     pub fn inherit_attachments(&mut self, new: Value) {
-        let (Some(new), body) = (new.as_inst(), &mut self.workshop.body) else { return };
+        let (Some(new), body) = (new.as_inst(), &mut *self.editor) else { return };
         for attachment in body.attachments(self.call).to_vec() {
             body.set_attachment(new, attachment.kind, Some(attachment.node));
         }
@@ -168,7 +152,7 @@ impl<'a> Rewrite<'a> {
 
     /// Adds an instruction before the call, with the call's source location.
     pub fn push(&mut self, inst: Inst, operands: &[Value]) -> Value {
-        let body = &mut self.workshop.body;
+        let body = &mut *self.editor;
         let (origin, location) = (body.origin(self.call), body.location(self.call));
         let id = body.insert_before(self.call, inst, operands, origin);
         if location.is_some() {
@@ -184,7 +168,7 @@ impl<'a> Rewrite<'a> {
         let intrinsic = Intrinsic::find(format!("{PREFIX}{name}"))?;
         let overloads = intrinsic.overloads(self.module, self.types().function(result, &params, false)).ok()?;
         let callee = intrinsic.declare(self.module, &overloads)?;
-        self.module[callee].origin = self.module[callee].origin.min(self.workshop.body.origin(self.call));
+        self.module[callee].origin = self.module[callee].origin.min(self.editor.origin(self.call));
         Some(callee)
     }
 
@@ -208,7 +192,7 @@ impl<'a> Rewrite<'a> {
     /// Calls the rule's successor with the old call's markers, convention, bundles and attachments.
     pub fn call_successor_alike(&mut self, args: &[Value], attrs: AttrList) -> Option<Value> {
         let id = self.call_successor(args, attrs.clone())?.as_inst()?;
-        let (body, signatures) = (&mut self.workshop.body, &self.module.signatures);
+        let (body, signatures) = (&mut *self.editor, &self.module.signatures);
         let (old, new) = (body[self.call], body[id]);
         let (ty, arguments) = (signatures[new.signature()].ty, args.len() as u32);
         let signature = signatures.intern(&Signature { ty, arguments, attrs, ..self.signature.clone() });

@@ -1,9 +1,9 @@
 //! The calls of old intrinsics, and the bodies that are being changed for them.
 
-use super::rewrite::{Outcome, Rewrite, Workshop};
+use super::rewrite::{Outcome, Rewrite};
 use super::rule::Plan;
 use irloom_base::{Diagnostic, parallel};
-use irloom_llvm_ir::{GlobalId, InstId, Module, Value};
+use irloom_llvm_ir::{Editor, GlobalId, InstId, Module, Value};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ pub struct Task<'a> {
 
 pub struct Sites {
     uses: FxHashMap<Value, Uses>,
-    workshops: FxHashMap<GlobalId, Workshop>,
+    editors: FxHashMap<GlobalId, Editor>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -61,7 +61,7 @@ impl Sites {
                 None => uses.has_others = true,
             });
         }
-        Self { uses, workshops: FxHashMap::default(), diagnostics: Vec::new() }
+        Self { uses, editors: FxHashMap::default(), diagnostics: Vec::new() }
     }
 
     fn uses(&mut self, module: &Module, old: GlobalId) -> &mut Uses {
@@ -76,9 +76,11 @@ impl Sites {
     pub fn redirect(&mut self, module: &mut Module, old: GlobalId, new: GlobalId) {
         let address = module[new].address().into();
         for (function, call) in std::mem::take(self.uses(module, old)).calls {
-            let body =
-                self.workshops.get_mut(&function).map(|workshop| &mut *workshop.body).or(module[function].body_mut());
-            body.into_iter().for_each(|body| body.operands_mut(call)[0] = address);
+            if let Some(editor) = self.editors.get_mut(&function) {
+                editor.set_operand(call, 0, address);
+            } else if let Some(body) = module[function].body_mut() {
+                body.operands_mut(call)[0] = address;
+            }
         }
     }
 
@@ -101,10 +103,10 @@ impl Sites {
     }
 
     fn rewrite_one(&mut self, module: &mut Module, task: Task<'_>, (function, call): (GlobalId, InstId)) {
-        let take_body = || Workshop::new(module[function].body_mut().map(std::mem::take).unwrap_or_default());
-        let workshop = self.workshops.entry(function).or_insert_with(take_body);
-        let place = workshop.body.origin(call).span();
-        match Rewrite::run(module, workshop, call, task) {
+        let take_body = || Editor::new(module[function].body_mut().map(std::mem::take).unwrap_or_default());
+        let editor = self.editors.entry(function).or_insert_with(take_body);
+        let place = editor.origin(call).span();
+        match Rewrite::run(module, editor, call, task) {
             Some(Outcome::Replaced(_) | Outcome::Removed) => return,
             Some(Outcome::Kept) => {}
             None => {
@@ -125,13 +127,12 @@ impl Sites {
 
     /// Puts the changed bodies back. The errors are about the calls that could not be rewritten.
     pub fn finish(self, module: &mut Module) -> Vec<Diagnostic> {
-        let workshops: Vec<_> = self.workshops.into_iter().collect();
+        let editors: Vec<_> = self.editors.into_iter().collect();
         let pieces = if module.batches().len() > 1 { 64 } else { 1 };
         let mut groups: Vec<Vec<_>> = (0..pieces).map(|_| Vec::new()).collect();
-        workshops.into_iter().enumerate().for_each(|(index, workshop)| groups[index % pieces].push(workshop));
-        let finish = |(function, workshop): (GlobalId, Workshop)| {
-            (function, workshop.body.finish(|ty| module.constants.poison(ty)))
-        };
+        editors.into_iter().enumerate().for_each(|(index, editor)| groups[index % pieces].push(editor));
+        let finish =
+            |(function, editor): (GlobalId, Editor)| (function, editor.finish(|ty| module.constants.poison(ty)));
         for (function, body) in
             parallel::map(groups, || (), |(), group| group.into_iter().map(finish).collect::<Vec<_>>())
                 .into_iter()
