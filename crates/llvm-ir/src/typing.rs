@@ -1,6 +1,7 @@
 //! The types that operations take and give. Readers use these rules to type results, and the verifier to check them.
 
-use crate::{ConstId, Constant, ConstantKind, Expr, Module, Opcode, Seen, TargetType, Type, TypeId, Types};
+use crate::{ConstId, Constant, ConstantKind, Constants, Expr, Module, Opcode, Seen, TargetType, Type, TypeId, Types};
+use irloom_base::limits;
 
 /// Whether a cast of `opcode` can take `from` to `to`.
 pub fn is_valid_cast(types: &Types, opcode: Opcode, from: TypeId, to: TypeId) -> bool {
@@ -225,6 +226,37 @@ pub fn is_valid_result(types: &Types, ty: TypeId) -> bool {
 /// Whether a function type can have `ty` as a parameter.
 pub fn is_valid_param(types: &Types, ty: TypeId) -> bool {
     !matches!(types[ty], Type::Void | Type::Label | Type::Function { .. })
+}
+
+/// Whether text or bitcode can spell `ty`, if they can spell the types inside it.
+pub fn is_well_formed(module: &Module, ty: TypeId) -> bool {
+    let types = &module.types;
+    match types[ty] {
+        Type::Int(bits) => (1..=limits::INTEGER_BITS).contains(&bits),
+        Type::Ptr(space) => space < 1 << 24,
+        Type::Array { element, .. } => is_valid_array_element(types, element),
+        Type::Vector { len, element, .. } => len > 0 && is_valid_vector_element(module, element),
+        Type::Function { result, ref params, .. } => {
+            is_valid_result(types, result) && params.iter().all(|&param| is_valid_param(types, param))
+        }
+        _ => types.fields(ty).unwrap_or_default().iter().all(|&field| is_valid_field(types, field)),
+    }
+}
+
+/// Whether a constant has a form that its type can have.
+#[inline]
+pub fn form_suits_type(module: &Module, constant: &Constant) -> bool {
+    let (types, ty) = (&module.types, constant.ty);
+    match (&constant.kind, &types[ty]) {
+        (ConstantKind::Int(_) | ConstantKind::WideInt(_), form) => matches!(form, Type::Int(_)),
+        (ConstantKind::Float(_), _) => ty.is_float(),
+        (ConstantKind::Data(bytes), &Type::Array { len, element }) => {
+            Constants::packed_width(element).and_then(|width| len.checked_mul(width as u64)) == Some(bytes.len() as u64)
+        }
+        (&ConstantKind::Splat(lane), &Type::Vector { element, .. }) => module.constants[lane].ty == element,
+        (ConstantKind::Data(_) | ConstantKind::Splat(_), _) => false,
+        _ => true,
+    }
 }
 
 bitflags::bitflags! {

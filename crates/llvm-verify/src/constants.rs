@@ -1,9 +1,9 @@
-//! Constants that have others inside.
+//! The forms of constants and types.
 
 use crate::checker::Checker;
 use crate::facts::Role;
 use crate::finding::{Subject, Verdict};
-use irloom_llvm_ir::{BlockId, ConstId, ConstantKind, Expr, Opcode, TypeId};
+use irloom_llvm_ir::{BlockId, ConstId, ConstantKind, Expr, Opcode, TypeId, typing};
 use rustc_hash::FxHashSet;
 
 impl Checker<'_> {
@@ -36,8 +36,39 @@ impl Checker<'_> {
         }
     }
 
+    /// Reports each type that no text could spell at its first user. Only a module that was built can have one.
+    pub fn check_types(&mut self) {
+        let (module, mut seen) = (self.module, FxHashSet::default());
+        if module.types.iter().all(|(ty, _)| typing::is_well_formed(module, ty)) {
+            return;
+        }
+        for (id, global) in module.globals() {
+            let mut pending = vec![(Subject::Global(id), global.value_type)];
+            for (body, (inst, details)) in
+                global.body().into_iter().flat_map(|body| body.insts().map(move |one| (body, one)))
+            {
+                let has_element = matches!(details.opcode, Opcode::Alloca | Opcode::GetElementPtr);
+                let operands = body.operands(details).iter().map(|&operand| body.type_of(operand, module));
+                let types = operands.chain([details.ty]).chain(has_element.then(|| details.element_type()));
+                pending.extend(types.map(|ty| (Subject::Inst(id, inst), ty)));
+            }
+            pending.reverse();
+            while let Some((user, ty)) = pending.pop() {
+                if seen.insert(ty) {
+                    pending.extend(module.types.children(ty).map(|child| (user, child)));
+                    self.run(user, |checker| {
+                        require!(typing::is_well_formed(module, ty), Type, "{} is no valid type", checker.show(ty));
+                        Ok(())
+                    });
+                }
+            }
+        }
+    }
+
     fn check_constant(&mut self, id: ConstId) -> Verdict {
         let (ty, kind) = (self.module.constants[id].ty, self.constant(id));
+        let suits = typing::form_suits_type(self.module, &self.module.constants[id]);
+        require!(suits, Constant, "a constant does not have the form of its type, {}", self.show(ty));
         kind.operands().iter().try_for_each(|&operand| self.check_is_value(operand))?;
         match kind {
             ConstantKind::Expr(expr) => self.check_expression(ty, expr),

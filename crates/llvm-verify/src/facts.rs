@@ -22,7 +22,7 @@ pub struct Facts {
     /// For each constant that the module had to begin with.
     constants: Vec<(TypeId, Role)>,
     pub intrinsics: Vec<Declaration>,
-    /// The constants that have other constants inside.
+    /// The constants that have other constants inside, or that do not suit their types.
     pub compound: Vec<ConstId>,
     /// Whether a definition that is not `dso_local` may be replaced when the program is loaded.
     pub has_interposition: bool,
@@ -47,7 +47,7 @@ impl Facts {
                 }
                 _ => Role::Plain,
             };
-            if !constant.kind.operands().is_empty() {
+            if !constant.kind.operands().is_empty() || !irloom_llvm_ir::typing::form_suits_type(module, constant) {
                 compound.push(id);
             }
             // Another thread may be adding constants, which nothing in the module uses.

@@ -90,6 +90,7 @@ impl Checker<'_> {
     fn check_piece(&mut self, piece: &Piece) {
         match piece {
             Piece::Module => {
+                self.check_types();
                 self.check_constants();
                 self.check_symbols();
                 self.check_alias_cycles();

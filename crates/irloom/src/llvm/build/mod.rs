@@ -21,7 +21,7 @@ type Built<T = Value> = Result<T, BuildError>;
 macro_rules! require {
     ($condition:expr, $($message:tt)*) => {
         if !$condition {
-            return Err(BuildError::new(format!($($message)*)));
+            return Err(irloom_llvm_ir::BuildError::new(format!($($message)*)));
         }
     };
 }
