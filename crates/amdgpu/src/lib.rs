@@ -31,8 +31,10 @@ pub mod table;
 mod target;
 
 pub use asm::{Includes, Options, assemble, list};
-pub use dis::{FlowStep, check, disassemble, flow_steps, list_bytes};
-pub use isa::{Decoder, Dialect, Encoder, Instruction, Printer, Style};
+pub use dis::{Decoded, Functions, check, decode, disassemble, list_bytes};
+pub use isa::{
+    DecodedOperand, Decoder, Dialect, Encoder, Half, Instruction, OperandValue, Printer, RegisterFile, Style,
+};
 pub use metadata::Metadata;
 pub use object::Object;
 pub use syntax::Lexemes;

@@ -29,7 +29,6 @@ codes! {
     IFunc => "bad-ifunc",
     SpecialGlobal => "special-global",
     Constant => "bad-constant",
-    Type => "invalid-type",
     FunctionType => "function-type",
     Convention => "calling-convention",
 

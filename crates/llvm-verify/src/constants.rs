@@ -57,7 +57,11 @@ impl Checker<'_> {
                 if seen.insert(ty) {
                     pending.extend(module.types.children(ty).map(|child| (user, child)));
                     self.run(user, |checker| {
-                        require!(typing::is_well_formed(module, ty), Type, "{} is no valid type", checker.show(ty));
+                        let (is_valid, shown) = (typing::is_well_formed(module, ty), || checker.show(ty));
+                        match user {
+                            Subject::Global(_) => require!(is_valid, GlobalType, "{} is no valid type", shown()),
+                            _ => require!(is_valid, OperandType, "{} is no valid type", shown()),
+                        }
                         Ok(())
                     });
                 }

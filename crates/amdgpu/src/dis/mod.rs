@@ -14,7 +14,7 @@ mod survey;
 pub use bytes::list_bytes;
 pub use check::check;
 pub(crate) use declarations::{print_name, print_section};
-pub use flow::{FlowStep, flow_steps};
+pub use flow::{Decoded, Functions, decode};
 
 use crate::object::consts::{DATA, EXECUTE, NOBITS};
 use crate::object::{Object, STT_KERNEL, kernel_code};

@@ -2,6 +2,7 @@
 
 mod constant;
 mod decode;
+mod describe;
 mod encode;
 mod explain;
 mod modifier;
@@ -13,11 +14,13 @@ mod symbolic;
 
 pub(crate) use constant::fits;
 pub use decode::Decoder;
+pub use describe::{DecodedOperand, OperandValue};
 pub(crate) use encode::is_mnemonic;
 pub use encode::{Dialect, Encoder, Usage};
 pub(crate) use explain::targets_where;
 pub use print::{Printer, Style};
 pub(crate) use register::is_register;
+pub use register::{File as RegisterFile, Half};
 pub(crate) use symbolic::version::VERSION_SYMBOLS;
 
 use crate::syntax::ExprId;

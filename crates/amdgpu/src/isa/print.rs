@@ -59,7 +59,7 @@ impl Printer<'_> {
     }
 
     #[inline]
-    fn is_shown(self, it: &Instruction, operand: &Operand) -> bool {
+    pub(super) fn is_shown(self, it: &Instruction, operand: &Operand) -> bool {
         let slot = operand.slot;
         match slot.kind {
             _ if !slot.is(Flags::OPTIONAL) || slot.is(Flags::ALWAYS) => true,
@@ -75,7 +75,7 @@ impl Printer<'_> {
         }
     }
 
-    fn operand(self, it: &Instruction, operand: &Operand, out: &mut Vec<u8>) {
+    pub(super) fn operand(self, it: &Instruction, operand: &Operand, out: &mut Vec<u8>) {
         let (slot, value, target, exact) = (operand.slot, operand.value, self.target, self.style == Style::Exact);
         match slot.kind {
             Kind::Value | Kind::LaneMask => return self.source(operand, out),
@@ -200,7 +200,7 @@ impl Printer<'_> {
     }
 
     /// The elements of `op_sel` or its like. The halves of registers set the same bits.
-    fn bit_list(self, it: &Instruction, operand: &Operand) -> i64 {
+    pub(super) fn bit_list(self, it: &Instruction, operand: &Operand) -> i64 {
         let field = &operand.slot.field;
         let bits = i64::from(field.extract(&it.words)) | operand.value & !i64::from(field.held());
         match self.style {

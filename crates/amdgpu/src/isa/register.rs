@@ -12,10 +12,14 @@ pub const ACCUMULATOR: u16 = 768;
 pub const VCC: u16 = 106;
 pub const LDS_DIRECT: u16 = 254;
 
+/// How much of a vector register is meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Half {
+    /// `v0`
     Whole,
+    /// `v0.l`
     Low,
+    /// `v0.h`
     High,
 }
 
@@ -148,21 +152,26 @@ pub fn is_register(word: &[u8]) -> bool {
     index.is_some_and(|index| index.first().is_some_and(u8::is_ascii_digit)) || Special::named(word).is_some()
 }
 
+/// The file and the number of a register that has no name of its own.
+#[inline]
+pub fn numbered(target: &Target, code: u16) -> Option<(File, u16)> {
+    match code {
+        ACCUMULATOR.. => Some((File::Accumulator, code & 255)),
+        VECTOR.. => Some((File::Vector, code & 255)),
+        _ if code < scalar_count(target) => Some((File::Scalar, code)),
+        _ => trap_codes(target).contains(&code).then(|| (File::Trap, code - trap_codes(target).start)),
+    }
+}
+
 pub fn print(target: &Target, code: u16, size: u8, out: &mut Vec<u8>) {
-    let (prefix, first) = match code {
-        ACCUMULATOR.. => ("a", code & 255),
-        VECTOR.. => ("v", code & 255),
-        _ if code < scalar_count(target) => ("s", code),
-        _ if trap_codes(target).contains(&code) => ("ttmp", code - trap_codes(target).start),
-        _ => {
-            if let Some((special, _, half)) = Special::at(target, code, size) {
-                out.put(special.name);
-                out.put(half.map_or("", |half| ["_lo", "_hi"][usize::from(half)]));
-            }
-            return;
+    let Some((file, first)) = numbered(target, code) else {
+        if let Some((special, _, half)) = Special::at(target, code, size) {
+            out.put(special.name);
+            out.put(half.map_or("", |half| ["_lo", "_hi"][usize::from(half)]));
         }
+        return;
     };
-    out.put(prefix);
+    out.put(file.prefix());
     if size == 1 {
         return out.put_int(first);
     }
@@ -173,12 +182,25 @@ pub fn print(target: &Target, code: u16, size: u8, out: &mut Vec<u8>) {
     out.push(b']');
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum File {
+/// A set of numbered registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum File {
+    /// `v0`
     Vector,
+    /// `s0`
     Scalar,
+    /// `a0`
     Accumulator,
+    /// `ttmp0`
     Trap,
+}
+
+impl File {
+    /// What stands before a register's number.
+    #[inline]
+    pub const fn prefix(self) -> &'static str {
+        ["v", "s", "a", "ttmp"][self as usize]
+    }
 }
 
 impl Reader<'_, '_> {

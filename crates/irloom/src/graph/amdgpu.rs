@@ -1,14 +1,14 @@
 //! The control flow of AMDGPU code.
 
 use super::Graph;
-use crate::amdgpu::{Object, flow_steps};
+use crate::amdgpu::{Functions, Object};
 use std::collections::{HashMap, HashSet};
 
 impl Graph {
     /// The function or kernel `name`, or `None` if no code has that name. Blocks are named by their offsets in the
     /// section. The wave size comes from the object unless `wave_size` is given.
     pub fn of_amdgpu(object: &Object, name: &[u8], wave_size: Option<u32>) -> Option<Self> {
-        let steps = flow_steps(object, name, wave_size)?;
+        let steps = Functions::new(object, wave_size).decode(name)?;
         let goals: HashSet<_> = steps.iter().filter_map(|step| step.goal).collect();
         let blocks = steps.chunk_by(|step, next| step.falls_through && !step.branches && !goals.contains(&next.offset));
         let (mut graph, mut starts) = (Self::new(String::from_utf8_lossy(name)), HashMap::new());

@@ -13,8 +13,7 @@ pub fn settled(module: &Module) -> String {
     let parsed = text::parse(text.as_bytes(), text::Options::default());
     assert_eq!(parsed.diagnostics, [], "{text}");
     assert_eq!(to_text(&parsed.module), text);
-    let mut bytes = Vec::new();
-    bitcode::write(module, &mut bytes).unwrap();
+    let bytes = bitcode::write(module).unwrap();
     assert_eq!(to_text(&bitcode::read(&bytes).unwrap()), text);
     text
 }
@@ -134,7 +133,7 @@ fn funclets(b: &mut Builder) -> Done {
 
 #[test]
 fn every_instruction_can_be_built_and_viewed() {
-    let mut module = Module::for_target("x86_64-unknown-linux-gnu", "e-i64:64").unwrap();
+    let mut module = Module::for_target("x86_64-unknown-linux-gnu", "e-i64:64-i128:128").unwrap();
     let first = define(&mut module, "values", &[TypeId::I32, TypeId::FLOAT, TypeId::PTR], values);
     define(&mut module, "branches", &[], branches);
     for function in [define(&mut module, "landing", &[], landing), define(&mut module, "funclets", &[], funclets)] {

@@ -61,9 +61,9 @@ fn edited(change: impl FnOnce(&mut Builder) -> Result<(), BuildError>) -> String
 #[test]
 fn a_split_block_takes_its_records_and_keeps_the_phis_right() {
     let text = edited(|b| b.split_block(local(b, "more"), "latch").map(drop));
-    let expected = "%i = phi i32 [ 0, %entry ], [ %next, %latch ] %next = add i32 %i, 1 br label %latch, !dbg !5 \
+    let expected = "%i = phi i32 [ 0, %entry ], [ %next, %latch ] %next = add i32 %i, 1 br label %latch, !dbg !4 \
                     latch: #dbg_value(i32 %next";
-    assert!(text.replace("!dbg !6", "!dbg !5").contains(expected), "{text}");
+    assert!(text.contains(expected), "{text}");
     assert!(text.contains("[ %next, %latch ], [ 7, %dead ]"), "{text}");
 }
 
