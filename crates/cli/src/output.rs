@@ -1,15 +1,10 @@
-//! Output that appears whole or not at all.
+//! An output as the command line names it.
 
+use crate::family::Out;
 use crate::source::is_standard;
-use irloom::Diagnostic;
-use std::fs::{self, File};
-use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::{Path, PathBuf};
-use tempfile::TempPath;
-
-const BUFFER_BYTES: usize = 64 << 10;
-/// The most symbolic links that are followed from an output's name, as in Linux.
-const MOST_LINKS: usize = 40;
+use irloom::{Diagnostic, Output, Report};
+use std::io;
+use std::path::Path;
 
 /// What is written, which decides whether a terminal may get it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,105 +15,28 @@ pub enum Content {
     Binary,
 }
 
-/// A command's output. A file is written under another name until [`commit`](Self::commit), so dropping the
-/// `Output` leaves things as they were. Devices and pipes are written directly.
-pub struct Output {
-    stream: BufWriter<Box<dyn Write + Send>>,
-    /// The file being written, and the name that it is to get.
-    pending: Option<(TempPath, PathBuf)>,
-}
-
-impl Output {
-    /// Opens `path`, or standard output for `-`.
-    pub fn create(path: &Path, content: Content) -> io::Result<Self> {
-        if is_standard(path) {
-            return Self::direct(io::stdout(), content);
-        }
-        let existing = fs::metadata(path).ok();
-        let target = follow_links(path)?;
-        // `/dev/stdout` leads to a descriptor, whose file may be open for appending or have no name any more.
-        let is_descriptor = target.starts_with("/proc") || target.starts_with("/dev/fd");
-        if is_descriptor || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            return Self::direct(File::options().append(true).open(path)?, content);
-        }
-        let folder = target.parent().unwrap_or(Path::new(""));
-        let create = |path: &Path| File::options().write(true).create_new(true).open(path);
-        let (file, temporary) = tempfile::Builder::new().prefix(".irloom-").make_in(folder, create)?.into_parts();
-        if let Some(existing) = existing {
-            file.set_permissions(existing.permissions())?;
-        }
-        Ok(Self::new(file, Some((temporary, target))))
-    }
-
-    fn direct(stream: impl Write + IsTerminal + Send + 'static, content: Content) -> io::Result<Self> {
-        if content == Content::Binary && stream.is_terminal() {
+/// Lets `write` produce the file at `path`, or standard output for `-`, from the file `input` if there is one. A file
+/// appears only if `report` has no error.
+pub fn produce(
+    input: Option<&Path>,
+    path: &Path,
+    content: Content,
+    report: &mut Report,
+    write: impl FnOnce(&mut Report, Out) -> io::Result<()>,
+) {
+    let output = if is_standard(path) { Ok(Output::standard()) } else { Output::create(path) };
+    let result = output.and_then(|mut output| {
+        if content == Content::Binary && output.is_terminal() {
             return Err(io::Error::other("it is a terminal, and the output is binary; name a file with -o"));
         }
-        Ok(Self::new(stream, None))
-    }
-
-    fn new(stream: impl Write + Send + 'static, pending: Option<(TempPath, PathBuf)>) -> Self {
-        Self { stream: BufWriter::with_capacity(BUFFER_BYTES, Box::new(stream)), pending }
-    }
-
-    /// Waits until the file is on disk, if it is to replace `input`: a power cut must not cost the only copy.
-    pub fn sync_if_replacing(&mut self, input: &Path) -> io::Result<()> {
-        let Some((temporary, target)) = &self.pending else { return Ok(()) };
-        if fs::canonicalize(target).is_ok_and(|target| fs::canonicalize(input).is_ok_and(|input| input == target)) {
-            self.stream.flush()?;
-            File::open(temporary)?.sync_all()?;
-        }
-        Ok(())
-    }
-
-    /// Gives the finished file its name.
-    pub fn commit(mut self) -> io::Result<()> {
-        self.stream.flush()?;
-        drop(self.stream);
-        self.pending.map_or(Ok(()), |(temporary, target)| replace(temporary, &target))
-    }
-}
-
-impl Write for Output {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.stream.write(bytes)
-    }
-
-    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.stream.write_all(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.stream.flush()
-    }
-}
-
-fn replace(temporary: TempPath, target: &Path) -> io::Result<()> {
-    // Renaming over a file makes ext4 start writing the new one out, which nearly doubles the cost of writing it.
-    // After a swap, dropping `temporary` removes the old file.
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::fs::{CWD, RenameFlags, renameat_with};
-        if target.is_file() && renameat_with(CWD, &*temporary, CWD, target, RenameFlags::EXCHANGE).is_ok() {
+        write(report, &mut output)?;
+        if report.has_errors() {
             return Ok(());
         }
-    }
-    Ok(temporary.persist(target)?)
-}
-
-/// The file that a chain of links ends in, which need not exist. Replacing that one keeps the links.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
-    let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
-        match fs::read_link(&path) {
-            Ok(next) if !path.starts_with("/proc") && !path.starts_with("/dev/fd") => {
-                path.pop();
-                path.push(next);
-            }
-            _ => return Ok(path),
-        }
-    }
-    Err(io::Error::other("its symbolic links form a loop"))
+        input.map_or(Ok(()), |input| output.sync_if_replacing(input))?;
+        output.commit()
+    });
+    report.diagnostics.extend(result.err().and_then(|error| failure(path, &error)));
 }
 
 /// The error for a failure to write to `path`. There is none when the reader of a pipe has had enough.

@@ -26,6 +26,7 @@ pub struct File {
     name: String,
     pub(crate) input: Input,
     format: Format,
+    pub(crate) is_strict: bool,
 }
 
 impl File {
@@ -45,7 +46,13 @@ impl File {
     pub fn from_input(name: impl Into<String>, input: Input, text: Option<Family>) -> Result<Self, Error> {
         let name = name.into();
         let format = Format::detect(&input, Some(Path::new(&name)), text);
-        Ok(Self { format: format.map_err(|report| Error::new(&name, &input, report))?, name, input })
+        Ok(Self { format: format.map_err(|report| Error::new(&name, &input, report))?, name, input, is_strict: false })
+    }
+
+    /// Makes its readers accept only what LLVM 22 accepts, rather than the syntax of every release.
+    #[must_use]
+    pub fn strict(self, is_strict: bool) -> Self {
+        Self { is_strict, ..self }
     }
 
     /// The name that findings show.
@@ -53,7 +60,7 @@ impl File {
         &self.name
     }
 
-    /// Its contents, for a family's own readers, which take options.
+    /// Its contents, for a family's own readers, and for [`Format::detect`].
     pub fn bytes(&self) -> &[u8] {
         &self.input
     }

@@ -17,6 +17,7 @@ mod file;
 mod format;
 pub mod graph;
 mod input;
+mod output;
 #[cfg(any(feature = "llvm", feature = "mlir", feature = "amdgpu"))]
 mod print;
 #[cfg(any(feature = "llvm", feature = "mlir", feature = "amdgpu"))]
@@ -28,8 +29,11 @@ pub use format::{Family, Format};
 pub use input::Input;
 pub use irloom_base as base;
 pub use irloom_base::{Diagnostic, Report, Severity};
+pub use output::{Output, save};
 #[cfg(any(feature = "llvm", feature = "mlir", feature = "amdgpu"))]
 pub use print::member_heading;
+#[cfg(feature = "amdgpu")]
+pub use read::includes::IncludeFolders;
 
 // LLVM IR, as text and bitcode.
 #[cfg(feature = "llvm")]

@@ -9,7 +9,7 @@ pub const MAGIC: &[u8; 4] = b"BC\xC0\xDE";
 pub const WRAPPER_MAGIC: u32 = 0x0B17_C0DE;
 
 /// The release whose records this reader knows.
-const LATEST_RELEASE: u32 = 22;
+pub(crate) const LATEST_RELEASE: u32 = 22;
 
 /// A fault, and where it was found.
 #[derive(Clone, Copy, Debug)]

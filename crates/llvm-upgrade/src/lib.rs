@@ -20,7 +20,7 @@ mod strip;
 pub use attributes::drop_unsuitable_attributes;
 pub use debug_info::{OldField, OldFieldName, Role, debug_fields, expression, old_flag, textual_expressions};
 pub use era::{OldForm, Release, era_note};
-pub use intrinsics::is_retired_intrinsic;
+pub use intrinsics::{has_old_intrinsics, is_retired_intrinsic};
 pub use layout::data_layout;
 pub use spellings::{
     OldAttribute, OldLinkage, implied_failure_ordering, intrinsic_pointer_needing_element_type,

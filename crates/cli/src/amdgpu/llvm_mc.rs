@@ -1,14 +1,13 @@
 //! `irloom llvm-mc`: that tool's flags and output, for the target `amdgcn`.
 
-use super::includes::Folders;
 use crate::messages::Messages;
-use crate::output::{self, Content, Output};
+use crate::output::{Content, produce};
 use crate::{Exit, source};
 use clap::{Parser, ValueEnum};
+use irloom::IncludeFolders;
 use irloom::amdgpu::{self, Dialect, Options, Target, Triple};
 use irloom::{Report, Severity};
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -78,8 +77,7 @@ pub fn llvm_mc(words: &[OsString]) -> Exit {
         Ok(input) => (input, Report::default()),
         Err(report) => return Messages::LLVM.show(&source::name(&flags.file), &[], &report),
     };
-    let written = flags.run(&input, &mut report);
-    report.diagnostics.extend(written.err().and_then(|error| output::failure(&flags.output, &error)));
+    flags.run(&input, &mut report);
     Messages::LLVM.show(&source::name(&flags.file), &input, &report)
 }
 
@@ -99,7 +97,7 @@ impl Flags {
         (target, known.join(","))
     }
 
-    fn run(&self, input: &[u8], report: &mut Report) -> io::Result<()> {
+    fn run(&self, input: &[u8], report: &mut Report) {
         let (target, features) = self.target(report);
         let options = Options {
             processor: Some(&self.mcpu),
@@ -109,7 +107,7 @@ impl Flags {
             dwarf_version: self.dwarf_version,
             dialect: Dialect::Llvm,
             symbols: &self.defsym,
-            includes: Some(&Folders::new(&self.file, &self.include)),
+            includes: Some(&IncludeFolders::new(&self.file, &self.include)),
         };
         let (object, (listing, found)) = match target {
             Some(target) if self.disassemble => (None, amdgpu::list_bytes(input, &target, self.show_encoding)),
@@ -129,11 +127,12 @@ impl Flags {
         warnings.for_each(|warning| warning.severity = Severity::Error);
         // A listing on standard output goes on after an error, but no file is written.
         if report.has_errors() && (object.is_some() || !source::is_standard(&self.output)) {
-            return Ok(());
+            return;
         }
-        let mut output = Output::create(&self.output, if object.is_some() { Content::Binary } else { Content::Text })?;
-        object.map_or(Ok(()), |object| object.write(&mut output))?;
-        output.write_all(&listing)?;
-        output.commit()
+        let content = if object.is_some() { Content::Binary } else { Content::Text };
+        produce(Some(&self.file), &self.output, content, report, |_, mut out| {
+            object.map_or(Ok(()), |object| object.write(&mut out))?;
+            out.write_all(&listing).and_then(|()| out.flush())
+        });
     }
 }

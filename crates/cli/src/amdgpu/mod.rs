@@ -3,14 +3,13 @@
 #![allow(clippy::result_large_err, reason = "no hot path returns a `Diagnostic`")]
 
 mod facts;
-mod includes;
 mod llvm_mc;
 
 pub use llvm_mc::llvm_mc;
 
 use crate::commands::no_function;
 use crate::family::{Commands, Job, NoOptions, Out};
-use includes::Folders;
+use irloom::IncludeFolders;
 use irloom::amdgpu::{self, Object, Options, Target, Triple, bundle};
 use irloom::base::Place;
 use irloom::graph::Graph;
@@ -89,7 +88,7 @@ impl Amdgpu {
             triple: self.triple.clone(),
             dialect: if job.strict { amdgpu::Dialect::Llvm } else { amdgpu::Dialect::Exact },
             symbols: &self.defsym,
-            includes: Some(&Folders::new(job.path, &self.include)),
+            includes: Some(&IncludeFolders::new(job.path, &self.include)),
             ..Options::default()
         };
         let object;

@@ -1,9 +1,9 @@
 //! `irloom cfg`.
 
-use super::{produce, run_on};
+use super::run_on;
 use crate::arguments::Common;
 use crate::family::Families;
-use crate::output::Content;
+use crate::output::{Content, produce};
 use crate::{Exit, usage_error};
 use irloom::Diagnostic;
 use std::ffi::OsString;
@@ -47,7 +47,7 @@ pub fn cfg(common: &Common, Cfg { file, function, output, dot, no_instructions, 
             graph.clear_lines();
         }
         match if dot { Ok(graph.to_dot()) } else { graph.to_svg() } {
-            Ok(text) => produce(file, output, Content::Text, report, |_, out| out.write_all(text.as_bytes())),
+            Ok(text) => produce(Some(file), output, Content::Text, report, |_, out| out.write_all(text.as_bytes())),
             Err(refusal) => report.diagnostics.extend(refusal.diagnostics),
         }
     })

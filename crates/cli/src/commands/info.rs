@@ -1,10 +1,10 @@
 //! `irloom info`: a family's facts, as JSON or as lines and tables.
 
-use super::{produce, run_on};
+use super::run_on;
 use crate::Exit;
 use crate::arguments::{Common, Info};
 use crate::messages::printable;
-use crate::output::Content;
+use crate::output::{Content, produce};
 use serde_json::{Map, Value};
 use std::io::{self, Write};
 use std::path::Path;
@@ -16,7 +16,7 @@ pub fn info(common: &Common, Info { file, json, families }: &Info) -> Exit {
     run_on(common, file, |job, report| {
         let facts = families.info(job, report);
         let Value::Object(fields) = &facts else { return };
-        produce(file, Path::new("-"), Content::Text, report, |_, out| {
+        produce(Some(file), Path::new("-"), Content::Text, report, |_, out| {
             if *json { writeln!(out, "{facts}") } else { write_fields(out, fields, "") }
         });
     })

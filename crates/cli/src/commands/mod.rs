@@ -9,12 +9,11 @@ pub use check::check;
 pub use info::info;
 
 use crate::arguments::{Arguments, As, Common, Dis};
-use crate::family::{Families, Job, Out};
-use crate::output::{self, Content, Output};
+use crate::family::{Families, Job};
+use crate::output::{Content, produce};
 use crate::{Exit, source};
 use clap::CommandFactory;
 use irloom::{Diagnostic, Format, Input, Report};
-use std::io;
 use std::path::Path;
 
 /// Opens the input at `path` and runs `work` on it. Returns the input, for the findings to quote.
@@ -46,21 +45,6 @@ pub fn run_on(common: &Common, path: &Path, work: impl FnOnce(&Job, &mut Report)
     exit
 }
 
-/// Lets `write` produce the file at `path` from `input`. It appears only if it reports no error.
-pub fn produce(
-    input: &Path,
-    path: &Path,
-    content: Content,
-    report: &mut Report,
-    write: impl FnOnce(&mut Report, Out) -> io::Result<()>,
-) {
-    let result = Output::create(path, content).and_then(|mut output| {
-        write(report, &mut output)?;
-        if report.has_errors() { Ok(()) } else { output.sync_if_replacing(input).and_then(|()| output.commit()) }
-    });
-    report.diagnostics.extend(result.err().and_then(|error| output::failure(path, &error)));
-}
-
 pub fn assemble(common: &Common, As { file, output, families, options }: &As) -> Exit {
     run_on(common, file, |job, report| {
         let path = match output {
@@ -72,19 +56,21 @@ pub fn assemble(common: &Common, As { file, output, families, options }: &As) ->
             let error = Diagnostic::error("output-is-input", "the default output would replace the input");
             return report.push(error.with_help("name the output with -o"));
         }
-        produce(file, path, Content::Binary, report, |report, out| families.assemble(options, job, report, out));
+        produce(Some(file), path, Content::Binary, report, |report, out| families.assemble(options, job, report, out));
     })
 }
 
 pub fn disassemble(common: &Common, Dis { file, output, families, options }: &Dis) -> Exit {
     run_on(common, file, |job, report| {
-        produce(file, output, Content::Text, report, |report, out| families.disassemble(options, job, report, out));
+        produce(Some(file), output, Content::Text, report, |report, out| {
+            families.disassemble(options, job, report, out)
+        });
     })
 }
 
 pub fn completions(common: &Common, shell: clap_complete::Shell) -> Exit {
     let (mut script, mut report) = (Vec::new(), Report::default());
     clap_complete::generate(shell, &mut Arguments::command(), "irloom", &mut script);
-    produce(Path::new("-"), Path::new("-"), Content::Text, &mut report, |_, out| out.write_all(&script));
+    produce(None, Path::new("-"), Content::Text, &mut report, |_, out| out.write_all(&script));
     common.messages().show("irloom", &[], &report)
 }

@@ -3,9 +3,9 @@
 use super::{modules, read};
 use crate::Exit;
 use crate::arguments::Common;
-use crate::commands::{produce, run_on};
+use crate::commands::run_on;
 use crate::family::Job;
-use crate::output::Content;
+use crate::output::{Content, produce};
 use irloom::llvm::text::{self, PrintOptions};
 use irloom::llvm::{self, ExtractOptions, Module, bitcode};
 use irloom::{Diagnostic, Family, Report};
@@ -36,13 +36,15 @@ impl Extract {
             report.sort();
             let Some(module) = module.filter(|_| !report.has_errors()) else { return };
             if self.output.extension().is_some_and(|extension| extension == "bc") {
-                produce(&self.file, &self.output, Content::Binary, report, |report, out| {
+                produce(Some(&self.file), &self.output, Content::Binary, report, |report, out| {
                     modules::reported(bitcode::write(&module), report).map_or(Ok(()), |bytes| out.write_all(&bytes))
                 });
             } else {
                 let mut how = PrintOptions::default();
                 how.module_name = Some(job.name.into());
-                produce(&self.file, &self.output, Content::Text, report, |_, out| text::print(&module, &how, out));
+                produce(Some(&self.file), &self.output, Content::Text, report, |_, out| {
+                    text::print(&module, &how, out)
+                });
             }
             job.discard(module);
         })

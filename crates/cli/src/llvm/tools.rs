@@ -1,7 +1,7 @@
 //! `irloom llvm-as` and `irloom llvm-dis`: those tools' flags, output names and messages.
 
 use crate::messages::Messages;
-use crate::output::{self, Content, Output};
+use crate::output::{Content, produce};
 use crate::tool_flags::parse_flags;
 use crate::{Exit, source};
 use clap::Parser;
@@ -10,7 +10,6 @@ use irloom::llvm::text::{self, PrintOptions};
 use irloom::llvm::{self, Module, bitcode};
 use irloom::{Diagnostic, Report, Severity};
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 /// Assembles LLVM IR as llvm-as does. Flags may have one dash or two
@@ -82,11 +81,6 @@ fn renamed(input: &Path, old: &str, new: &str) -> PathBuf {
     if source::is_standard(input) { stem } else { stem.with_added_extension(new) }
 }
 
-fn write_to(path: &Path, content: Content, report: &mut Report, write: impl FnOnce(&mut Output) -> io::Result<()>) {
-    let written = Output::create(path, content).and_then(|mut out| write(&mut out).and_then(|()| out.commit()));
-    report.diagnostics.extend(written.err().and_then(|error| output::failure(path, &error)));
-}
-
 /// Gives the errors that are left when, as in LLVM, debug info that has any fault is dropped with a warning.
 fn verify_or_strip(module: &mut Module, report: &mut Report) -> Vec<Diagnostic> {
     let (about_debug_info, others): (Vec<_>, _) = llvm::verify(module).into_iter().partition(llvm::is_about_debug_info);
@@ -122,9 +116,8 @@ pub fn llvm_as(words: &[OsString]) -> Exit {
             let path = flags.output.unwrap_or_else(|| renamed(&flags.file, "ll", "bc"));
             match bitcode::write(&module) {
                 Ok(bytes) => {
-                    write_to(&path, if flags.force { Content::Text } else { Content::Binary }, report, |out| {
-                        out.write_all(&bytes)
-                    })
+                    let content = if flags.force { Content::Text } else { Content::Binary };
+                    produce(Some(&flags.file), &path, content, report, |_, out| out.write_all(&bytes));
                 }
                 Err(errors) => report.diagnostics.extend(errors.diagnostics),
             }
@@ -175,7 +168,7 @@ impl DisFlags {
             (options.module_name, options.use_list_orders) =
                 (Some(source::name(file).into()), self.preserve_ll_uselistorder);
             if !self.disable_output {
-                write_to(&path, Content::Text, report, |out| text::print(&module, &options, out));
+                produce(Some(file), &path, Content::Text, report, |_, out| text::print(&module, &options, out));
             }
         }
         Ok(())

@@ -6,6 +6,7 @@ mod extract;
 mod members;
 mod names;
 
+pub use crate::read::lazy::LazyModule;
 pub use build::{Builder, CallTarget, DebugInfo, DebugMember, edit};
 pub use extract::{ExtractOptions, extract};
 pub use irloom_llvm_bitcode as bitcode;

@@ -1,5 +1,6 @@
 //! Symbols as their source language spells them.
 
+use super::text::Describer;
 use super::{GlobalId, Module, Type};
 use crate::{Diagnostic, Report};
 use cpp_demangle::{DemangleOptions, Symbol};
@@ -56,9 +57,16 @@ fn demangle_with(symbol: &[u8], options: &DemangleOptions) -> Option<String> {
 
 /// The function that `module` defines under `name`, or the alias or ifunc that stands for one.
 ///
-/// `name` is a symbol, or else what [`demangle`] makes of one, with or without its parameters and return type.
+/// `name` is a symbol, or its spelling in text, such as `@0` or `@"a\FF"`, or else what [`demangle`] makes of one, with or without its parameters and return type.
 /// Spaces do not count. The error is `no-function`, or `ambiguous-function` with the symbols that fit.
-pub fn find_function(module: &Module, name: &str) -> Result<GlobalId, Report> {
+pub fn find_function(module: &Module, name: impl AsRef<[u8]>) -> Result<GlobalId, Report> {
+    let (symbol, name) = (name.as_ref(), String::from_utf8_lossy(name.as_ref()));
+    let bare = symbol.strip_prefix(b"@").unwrap_or(symbol);
+    let spelled = || {
+        // Only a number or a name in quotes is spelled otherwise than it is kept.
+        let describer = matches!(bare.first()?, b'"' | b'0'..=b'9').then(|| Describer::new(module))?;
+        module.globals().map(|(id, _)| id).find(|&id| describer.global(id).as_bytes().strip_prefix(b"@") == Some(bare))
+    };
     let is_function = |&id: &GlobalId| matches!(module.types[module[id].value_type], Type::Function { .. });
     let short = DemangleOptions::new().no_params().no_return_type();
     // Demanglers disagree on spaces, as in `> >`.
@@ -67,10 +75,11 @@ pub fn find_function(module: &Module, name: &str) -> Result<GlobalId, Report> {
     let fits = |&id: &GlobalId| {
         [&DemangleOptions::new(), &short].iter().any(|how| demangle_with(module.name(id), how).is_some_and(is_wanted))
     };
-    let named: Vec<_> = match module.find_global(name).filter(is_function) {
-        Some(id) => vec![id],
-        None => module.globals().map(|(id, _)| id).filter(is_function).filter(fits).collect(),
-    };
+    let named: Vec<_> =
+        match module.find_global(symbol).or_else(|| module.find_global(bare)).or_else(spelled).filter(is_function) {
+            Some(id) => vec![id],
+            None => module.globals().map(|(id, _)| id).filter(is_function).filter(fits).collect(),
+        };
     let defined: Vec<_> = named.iter().copied().filter(|&id| !module[id].is_declaration()).collect();
     let error = match defined[..] {
         [id] => return Ok(id),

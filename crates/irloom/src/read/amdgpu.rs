@@ -1,9 +1,9 @@
-use crate::amdgpu::{self, Object, Options, bundle};
+use crate::amdgpu::{self, Dialect, Object, Options, bundle};
 use crate::{Diagnostic, Error, Family, File, Format, Loaded, Report};
 
 impl File {
     /// Reads an AMDGPU code object, or assembles source that names its target and includes no files. For other
-    /// source, give [`amdgpu::assemble`] its options.
+    /// source, see [`amdgpu_with`](Self::amdgpu_with).
     ///
     /// ```
     /// let file = irloom::File::from_bytes("a.s", ".amdgcn_target \"amdgcn-amd-amdhsa--gfx1100\"\ns_endpgm")?;
@@ -14,8 +14,17 @@ impl File {
     /// # Errors
     /// Every fault that the reader finds, `wrong-family`, and `bundle` for what [`bundled`](Self::bundled) opens.
     pub fn amdgpu(&self) -> Result<Loaded<Object<'_>>, Error> {
+        let dialect = if self.is_strict { Dialect::Llvm } else { Dialect::default() };
+        self.amdgpu_with(&Options { dialect, ..Options::default() })
+    }
+
+    /// The same, with options for source: its processor, or [where its included files are](crate::IncludeFolders).
+    ///
+    /// # Errors
+    /// Those of [`amdgpu`](Self::amdgpu).
+    pub fn amdgpu_with(&self, options: &Options) -> Result<Loaded<Object<'_>>, Error> {
         match self.format_of(Family::Amdgpu)? {
-            Format::Text(_) => match amdgpu::assemble(self.bytes(), &Options::default()) {
+            Format::Text(_) => match amdgpu::assemble(self.bytes(), options) {
                 (Some(object), report) => self.loaded(object, report),
                 (None, report) => Err(self.error(report)),
             },
@@ -48,7 +57,7 @@ impl File {
         }
         let open = |member: bundle::Member<'_>| {
             let name = format!("{}({})", self.name(), member.name());
-            Ok((member.id, Self::from_bytes(name, member.bytes)?))
+            Ok((member.id, Self::from_bytes(name, member.bytes)?.strict(self.is_strict)))
         };
         bundle::members(self.bytes()).map_err(|error| self.error(error))?.into_iter().map(open).collect()
     }

@@ -15,13 +15,19 @@ impl File {
     /// # Errors
     /// Every fault that the reader finds, `wrong-family`, `no-member` and `several-modules`.
     pub fn llvm(&self) -> Result<Loaded<Module>, Error> {
-        match &self.llvm_members()?[..] {
-            [member] => self.read_llvm(member.as_ref()),
-            members => {
-                let error = Diagnostic::error("several-modules", format!("this has {} modules", members.len()));
-                Err(self.error(error.with_help("`File::llvm_modules` reads them in turn")))
-            }
-        }
+        self.read_llvm(self.only_member()?.as_ref())
+    }
+
+    pub(super) fn only_member(&self) -> Result<Option<Member<'_>>, Error> {
+        let [member] = self.llvm_members()?.try_into().map_err(|members: Vec<_>| {
+            let error = Diagnostic::error("several-modules", format!("this has {} modules", members.len()));
+            self.error(error.with_help("`File::llvm_modules` reads them in turn"))
+        })?;
+        Ok(member)
+    }
+
+    fn text_options(&self) -> text::Options {
+        text::Options::default().strict(self.is_strict)
     }
 
     /// Each LLVM module with its [name](Member::name), which is empty if there is nothing to tell apart. A module is
@@ -56,14 +62,28 @@ impl File {
 
     fn read_llvm(&self, member: Option<&Member<'_>>) -> Result<Loaded<Module>, Error> {
         let Some(member) = member else {
-            let parsed = llvm::parse_named(self.name(), self.bytes(), text::Options::default());
+            let parsed = llvm::parse_named(self.name(), self.bytes(), self.text_options());
             let mut report = Report::from(parsed.diagnostics);
             report.sort();
             return self.loaded(parsed.module, report);
         };
-        let named = |found: Vec<Diagnostic>| found.into_iter().map(|one| member.add_name_to(one)).collect::<Vec<_>>();
-        let (module, warnings) =
-            member.read(text::Options::default()).map_err(|report| self.error(named(report.diagnostics)))?;
-        self.loaded(module, named(warnings))
+        self.loaded_member(member, member.read(self.text_options()))
     }
+
+    pub(super) fn member_error(&self, member: &Member<'_>, report: Report) -> Error {
+        self.error(named(member, report.diagnostics))
+    }
+
+    pub(super) fn loaded_member(
+        &self,
+        member: &Member<'_>,
+        read: Result<(Module, Vec<Diagnostic>), Report>,
+    ) -> Result<Loaded<Module>, Error> {
+        let (module, warnings) = read.map_err(|report| self.member_error(member, report))?;
+        self.loaded(module, named(member, warnings))
+    }
+}
+
+fn named(member: &Member<'_>, found: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    found.into_iter().map(|one| member.add_name_to(one)).collect()
 }

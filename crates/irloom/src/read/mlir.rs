@@ -13,7 +13,15 @@ impl File {
     /// # Errors
     /// Every fault that the reader finds, and `wrong-family`.
     pub fn mlir(&self) -> Result<Loaded<Module>, Error> {
-        let options = ReadOptions { file_name: Some(self.name().into()), ..ReadOptions::default() };
+        self.mlir_with(ReadOptions::default())
+    }
+
+    /// The same, with options such as the tables of your own dialects.
+    ///
+    /// # Errors
+    /// Those of [`mlir`](Self::mlir).
+    pub fn mlir_with(&self, mut options: ReadOptions) -> Result<Loaded<Module>, Error> {
+        options.file_name.get_or_insert_with(|| self.name().into());
         let (module, report) = if self.format_of(Family::Mlir)?.is_text() {
             mlir::parse_recovering(self.bytes(), &options)
         } else {

@@ -2,6 +2,10 @@
 
 #[cfg(feature = "amdgpu")]
 mod amdgpu;
+#[cfg(feature = "amdgpu")]
+pub mod includes;
+#[cfg(feature = "llvm")]
+pub mod lazy;
 #[cfg(feature = "llvm")]
 mod llvm;
 #[cfg(feature = "mlir")]

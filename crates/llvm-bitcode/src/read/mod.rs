@@ -117,6 +117,11 @@ impl<'a> Reader<'a> {
         &self.module
     }
 
+    /// Whether LLVM 22 wrote it with today's intrinsics, so that a body needs no upgrade before it is looked at.
+    pub fn is_current(&self) -> bool {
+        self.entry.release() >= Some(crate::file::LATEST_RELEASE) && !upgrade::has_old_intrinsics(&self.module)
+    }
+
     /// The blocks directly inside the module's, in order.
     pub fn blocks(&self) -> &[BlockSpan] {
         &self.blocks

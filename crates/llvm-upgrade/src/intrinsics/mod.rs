@@ -49,6 +49,13 @@ pub fn is_retired_intrinsic(module: &Module, name: &[u8], ty: TypeId) -> bool {
     Declared::new(module, name, ty, false).is_some_and(|declared| plan(&declared).is_some())
 }
 
+/// Whether the module declares an intrinsic that [`module`](crate::module) would rewrite or rename.
+pub fn has_old_intrinsics(module: &Module) -> bool {
+    let declared =
+        module.globals().filter_map(|(id, global)| Declared::new(module, module.name(id), global.value_type, false));
+    declared.into_iter().any(|declared| declared.is_misnamed || plan(&declared).is_some())
+}
+
 /// An old declaration, and what becomes of it.
 struct Retired {
     id: GlobalId,

@@ -1,13 +1,15 @@
 //! Where `.include` and `.incbin` look for files.
 
-use irloom::amdgpu::Includes;
+use crate::amdgpu::Includes;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-/// The working folder, those of `-I`, and then the source's own.
-pub struct Folders(Vec<PathBuf>);
+/// The folders where AMDGPU source finds the files that it includes, for [`Options`](crate::amdgpu::Options).
+#[derive(Clone, Debug)]
+pub struct IncludeFolders(Vec<PathBuf>);
 
-impl Folders {
+impl IncludeFolders {
+    /// The working folder, those that are `given`, and then that of `source`.
     pub fn new(source: &Path, given: &[PathBuf]) -> Self {
         Self(
             [PathBuf::new()]
@@ -19,7 +21,7 @@ impl Folders {
     }
 }
 
-impl Includes for Folders {
+impl Includes for IncludeFolders {
     fn read(&self, name: &str) -> io::Result<(String, Vec<u8>)> {
         // A device or a pipe might never end.
         let path = self.0.iter().map(|folder| folder.join(name)).find(|path| path.is_file());
