@@ -32,6 +32,10 @@ const COMPARISONS: &[(&str, Comparison)] = &[
     // amdgpu
     ("amdgpu-instructions", crate::amdgpu::instructions::agree),
     ("amdgpu-objects", crate::amdgpu::objects::agree),
+    // the library's examples
+    ("example-compiler", crate::examples::compiler),
+    ("example-instrument", crate::examples::instrument),
+    ("example-kernel", crate::examples::kernel),
     // llvm
     ("llvm-canonical", crate::llvm::canonical),
     ("llvm-compiled", crate::llvm::compiled),

@@ -4,6 +4,7 @@ mod amdgpu;
 mod bench;
 mod differential;
 mod dwarf;
+mod examples;
 mod intrinsics;
 mod llvm;
 mod mlir;

@@ -45,10 +45,16 @@ pub fn output(command: &mut Command) -> Result<Vec<u8>> {
     Ok(done.stdout)
 }
 
+/// Cargo, at the root of the workspace.
+pub fn cargo() -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.current_dir(root());
+    cargo
+}
+
 /// Builds the command with a cargo profile, and returns its path.
 pub fn build_irloom(profile: &str) -> Result<PathBuf> {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    let status = cargo.current_dir(root()).args(["build", "--package", "irloom-cli", "--profile", profile]).status()?;
+    let status = cargo().args(["build", "--package", "irloom-cli", "--profile", profile]).status()?;
     ensure!(status.success(), "irloom does not build");
     Ok(target().join(profile).join("irloom").with_extension(env::consts::EXE_EXTENSION))
 }
