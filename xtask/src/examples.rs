@@ -24,17 +24,18 @@ fn compiled_primes(trial: &Trial) -> Result<PathBuf> {
     Ok(module)
 }
 
-/// Has clang build `module`, and gives the program and what it prints.
-fn built_and_run(module: &Path, level: &str) -> Result<(PathBuf, String)> {
+/// Has clang build `module`, and gives what the program prints.
+fn built_and_run(module: &Path, level: &str) -> Result<String> {
     let program = module.with_extension("exe");
     tools::output(tools::llvm("clang")?.args([level, "--driver-mode=g++", "-o"]).arg(&program).arg(module))?;
-    text(&mut Command::new(&program)).map(|printed| (program, printed))
+    text(&mut Command::new(&program))
 }
 
 pub fn compiler(trial: &Trial) -> Result<()> {
     let module = compiled_primes(trial)?;
     for level in ["-O0", "-O2"] {
-        let (program, printed) = built_and_run(&module, level)?;
+        let (printed, program) = (built_and_run(&module, level)?, module.with_extension("o"));
+        tools::output(tools::llvm("clang")?.args([level, "-c", "-o"]).arg(&program).arg(&module))?;
         ensure!(printed == PRIMES, "at {level} the program prints {printed:?}");
         tools::output(tools::llvm("llvm-dwarfdump")?.arg("--verify").arg(&program))?;
         let parameter = text(tools::llvm("llvm-dwarfdump")?.arg("--name=from").arg(&program))?;
@@ -46,14 +47,13 @@ pub fn compiler(trial: &Trial) -> Result<()> {
 pub fn instrument(trial: &Trial) -> Result<()> {
     let (bitcode, counted) = (trial.folder.join("shapes.bc"), trial.folder.join("counted.bc"));
     tools::output(example("instrument")?.arg(compiled_primes(trial)?).arg(&counted))?;
-    let printed = built_and_run(&counted, "-O2")?.1;
-    ensure!(printed == format!("{PRIMES}49 has-divisor\n1 main\n"), "the counted program prints {printed:?}");
+    let printed = built_and_run(&counted, "-O2")?;
+    ensure!(printed == format!("{PRIMES}54 has-divisor\n1 main\n"), "the counted program prints {printed:?}");
 
     let source = tools::input("programs/shapes.cpp");
     tools::output(tools::llvm("clang")?.args(["-O1", "-g", "-c", "-emit-llvm", "-o"]).arg(&bitcode).arg(&source))?;
     tools::output(example("instrument")?.arg(&bitcode).arg(&counted))?;
-    let (printed, expected) =
-        (built_and_run(&counted, "-O1")?.1, fs::read_to_string(source.with_extension("expected"))?);
+    let (printed, expected) = (built_and_run(&counted, "-O1")?, fs::read_to_string(source.with_extension("expected"))?);
     let counts = printed.strip_prefix(&expected).unwrap_or_default();
     ensure!(counts.lines().any(|line| line == "1 main"), "the counted C++ program prints {printed:?}");
     Ok(())

@@ -29,7 +29,7 @@ pub struct Cfg {
 }
 
 pub fn no_function(name: &[u8]) -> Diagnostic {
-    let message = format!("there is no function `{}` with a body", name.escape_ascii());
+    let message = format!("no function with a body is called `{}`", name.escape_ascii());
     Diagnostic::error("no-function", message).with_help("`irloom info` lists the symbols")
 }
 

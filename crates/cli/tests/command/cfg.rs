@@ -56,7 +56,7 @@ fn svg_keeps_names_as_text() {
 #[test]
 fn a_refusal_writes_nothing() {
     let sandbox = sandbox();
-    sandbox.run("cfg a.ll missing -o a.svg").exits(1).says("there is no function `missing`");
+    sandbox.run("cfg a.ll missing -o a.svg").exits(1).says("no function is called `missing`");
     sandbox.run("cfg a.ll outside -o a.svg").exits(1).says("no-function");
     sandbox.run("cfg a.ll 0 -o a.png").exits(2).says("not .png");
     assert_eq!(sandbox.names(), ["a.ll"]);

@@ -48,3 +48,30 @@ fn a_damaged_member_costs_only_itself() {
     let (name, module) = modules.next().unwrap();
     assert_eq!((&*name, module.unwrap().globals().len()), ("sound.o", 1));
 }
+
+#[test]
+fn a_lazy_module_reads_only_what_is_asked_for_and_ends_as_the_whole_one() {
+    use irloom::llvm::{LazyModule, bitcode, text::to_text};
+    fn is_shareable<T: Send + Sync + 'static>(_: &T) {}
+    let text = "define i8 @a() {\n  ret i8 1\n}\ndefine i8 @b() {\n  ret i8 2\n}\ndeclare void @c()";
+    let source = irloom::File::from_bytes("a.ll", text).unwrap();
+    let whole = source.llvm().unwrap();
+    let binary = irloom::File::from_bytes("a.bc", bitcode::write(&whole).unwrap()).unwrap();
+    let sizes = |lazy: &LazyModule| lazy.module().bodies().map(|(_, body)| body.insts().len()).collect::<Vec<_>>();
+    for (file, expected) in [(binary, [0, 1]), (source, [1, 1])] {
+        let mut lazy = file.llvm_lazy().unwrap();
+        drop(file);
+        is_shareable(&lazy);
+        let [b, c] = ["b", "c"].map(|name| lazy.module().find_global(name).unwrap());
+        assert!(lazy.load(b).unwrap().is_some() && lazy.load(c).unwrap().is_none());
+        assert_eq!(sizes(&lazy), expected);
+        assert_eq!(to_text(&lazy.finish().unwrap()), to_text(&whole));
+    }
+}
+
+#[test]
+fn a_strict_file_refuses_old_syntax() {
+    let file = irloom::File::from_bytes("a.ll", "define i8 @f(i8* %p) {\n  %v = load i8* %p\n  ret i8 %v\n}").unwrap();
+    assert!(file.llvm().is_ok());
+    assert_eq!(file.strict(true).llvm().unwrap_err().findings()[0].position.unwrap().line, 2);
+}
