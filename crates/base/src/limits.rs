@@ -29,3 +29,30 @@ pub const DRAWN_BLOCKS: usize = 5_000;
 
 /// The most rows that the edges of such a picture may enter, summed over the edges.
 pub const DRAWN_EDGE_ROWS: usize = 200_000;
+
+/// The longest search query, in bytes.
+pub const QUERY_BYTES: usize = 64 << 10;
+
+/// The most terms in a query.
+pub const QUERY_TERMS: usize = 1_024;
+
+/// How deep the groups and negations of a query may nest.
+pub const QUERY_DEPTH: usize = 64;
+
+/// The most words in a phrase, and the most that may stand between them.
+pub const PHRASE_WORDS: usize = 100;
+
+/// The most memory for one compiled regular expression or wildcard.
+pub const REGEX_BYTES: usize = 2 << 20;
+
+/// The most memory for all of those in a query.
+pub const QUERY_REGEX_BYTES: usize = 32 << 20;
+
+/// How deep in brackets the definitions of C, C++ and Rust are looked for.
+pub const SOURCE_NESTING: usize = 128;
+
+/// The most bytes of code in one top-level item of those languages whose definitions are looked for.
+pub const SOURCE_ITEM_BYTES: usize = 4 << 20;
+
+/// The most steps that tree-sitter may take for each of those bytes.
+pub const SOURCE_PARSER_STEPS: usize = 20;

@@ -37,6 +37,12 @@ pub enum Command {
     Cfg(crate::commands::Cfg),
     /// Show a file's format, producer, target and symbols, and where its bytes go
     Info(Info),
+    /// Find where names are defined and used, in IR, binaries and sources
+    #[cfg(feature = "xref")]
+    Search(crate::xref::Search),
+    /// Build or update the index that makes searches of a folder quick
+    #[cfg(feature = "xref")]
+    Index(crate::xref::Index),
     /// Print the script that completes irloom's options in a shell
     Completions {
         /// The shell to complete in

@@ -15,6 +15,8 @@ mod amdgpu;
 mod llvm;
 #[cfg(feature = "mlir")]
 mod mlir;
+#[cfg(feature = "xref")]
+mod xref;
 
 use arguments::{Arguments, Command};
 use clap::{CommandFactory, Parser};
@@ -85,6 +87,10 @@ pub fn run(words: Vec<OsString>) -> Exit {
         Command::Extract(arguments) => arguments.run(&common),
         Command::Cfg(arguments) => commands::cfg(&common, &arguments),
         Command::Info(arguments) => commands::info(&common, &arguments),
+        #[cfg(feature = "xref")]
+        Command::Search(arguments) => arguments.run(&common),
+        #[cfg(feature = "xref")]
+        Command::Index(arguments) => arguments.run(&common),
         Command::Completions { shell } => commands::completions(&common, shell),
     }
 }

@@ -39,6 +39,16 @@ impl Language {
         }
     }
 
+    /// Whether it is C, C++ or Rust.
+    pub const fn is_source(self) -> bool {
+        matches!(self, Self::C | Self::Cxx | Self::Rust)
+    }
+
+    /// Whether its texts are never cut into pieces, so that a phrase can reach from any line to the next.
+    pub(crate) const fn is_one_piece(self) -> bool {
+        !matches!(self, Self::Llvm | Self::Mlir | Self::Amdgpu)
+    }
+
     /// The language of the text files that have this path's extension.
     pub fn of_text_file(path: &Path) -> Self {
         if let Some(family) = Family::of_text_file(path) {

@@ -1,7 +1,17 @@
 //! Finds where a name is defined and used, across LLVM IR, MLIR, AMDGPU code and the sources beside them.
 
+mod contents;
 pub mod document;
+mod index;
 mod language;
+mod query;
+mod search;
 pub mod symbols;
+pub mod tree;
+mod wire;
+mod words;
 
+pub use index::{Cache, Progress, Update};
 pub use language::Language;
+pub use query::{Query, QueryError};
+pub use search::{FileError, FileMatches, Line, Search, Summary};

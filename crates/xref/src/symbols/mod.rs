@@ -9,6 +9,7 @@ mod llvm;
 mod mlir;
 mod model;
 mod nesting;
+pub(crate) mod source;
 
 pub use model::{Class, Kind, Occurrence, Scope, ScopeId, Symbols, Token};
 
@@ -29,7 +30,11 @@ pub(crate) struct Reader {
     pub read: fn(&[u8], &mut Symbols),
 }
 
-const NO_SYMBOLS: Reader = Reader { next_cut: next_line, read: |_, _| {} };
+const NO_SYMBOLS: Reader = Reader { next_cut: no_cut, read: |_, _| {} };
+
+fn no_cut(text: &[u8], _: usize) -> usize {
+    text.len()
+}
 
 fn reader(language: Language) -> Reader {
     match language {
@@ -37,7 +42,9 @@ fn reader(language: Language) -> Reader {
         Language::Mlir => mlir::READER,
         Language::Amdgpu => amdgpu::READER,
 
-        Language::C | Language::Cxx | Language::Rust => NO_SYMBOLS,
+        Language::C => source::C,
+        Language::Cxx => source::CXX,
+        Language::Rust => source::RUST,
         Language::Plain => NO_SYMBOLS,
     }
 }
