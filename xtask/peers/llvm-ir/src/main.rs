@@ -1,6 +1,6 @@
 //! Loads and walks bitcode of LLVM 19 or older with irloom and with the `llvm-ir` crate, in one process.
 //!
-//! Each walk visits every instruction, and counts the loads and the arguments of calls. Dropping the module is timed.
+//! Each walk visits every instruction, and counts the loads and the indices of addresses. Dropping the module is timed.
 
 use std::error::Error;
 use std::path::Path;
@@ -8,7 +8,7 @@ use std::time::Instant;
 
 const RUNS: usize = 5;
 
-/// The loads, and the arguments of the calls that are no debug intrinsics.
+/// The loads, and the indices of each `getelementptr`.
 type Counts = (usize, usize);
 
 fn with_irloom(path: &Path) -> Result<Counts, Box<dyn Error>> {
@@ -18,7 +18,7 @@ fn with_irloom(path: &Path) -> Result<Counts, Box<dyn Error>> {
         for (id, _) in body.insts() {
             match body.view(id, &module) {
                 InstView::Load { .. } => counts.0 += 1,
-                InstView::Call { call, .. } => counts.1 += call.arguments.len(),
+                InstView::GetElementPtr { indices, .. } => counts.1 += indices.len(),
                 _ => {}
             }
         }
@@ -33,7 +33,7 @@ fn with_llvm_ir(path: &Path) -> Result<Counts, Box<dyn Error>> {
         for instruction in &block.instrs {
             match instruction {
                 Instruction::Load(_) => counts.0 += 1,
-                Instruction::Call(call) => counts.1 += call.arguments.len(),
+                Instruction::GetElementPtr(address) => counts.1 += address.indices.len(),
                 _ => {}
             }
         }
