@@ -16,8 +16,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Time irloom beside LLVM's tools on real compiler output
-    Bench(bench::Options),
+    /// Time irloom beside LLVM's tools and other libraries
+    Bench(bench::Bench),
     /// Generate the AMDGPU instruction table
     AmdgpuTables(amdgpu::tables::Options),
     /// Compare irloom's results with those of LLVM 22's tools

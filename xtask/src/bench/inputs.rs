@@ -24,7 +24,8 @@ const SQLITE: &str = "crates/vendor/libsqlite3-sys/sqlite3/sqlite3.c";
 const LIBCLC: &str = "/usr/lib/clc/amdgcn-amd-amdhsa.bc";
 const GPUS: [&str; 3] = ["gfx942", "gfx1100", "gfx1201"];
 
-struct Folder(PathBuf);
+/// A folder whose files are each made once.
+pub struct Folder(pub PathBuf);
 
 /// Builds the inputs that are missing, which takes some minutes the first time, and returns their folder.
 pub fn build() -> Result<PathBuf> {
@@ -45,6 +46,13 @@ pub fn build() -> Result<PathBuf> {
         folder.make(&format!("{name}.bc"), &format!("llvm-as {name}.ll"))?;
     }
 
+    // LLVM 14 has typed pointers and debug intrinsics, so all of this is upgraded.
+    for (name, form) in [("sqlite-llvm-14.ll", "-S"), ("sqlite-llvm-14.bc", "-c")] {
+        let mut clang = Command::new("clang-14");
+        clang.current_dir(&folder.0).args(["-g", form, "-emit-llvm", SQLITE, "-o"]);
+        folder.once(name, |partial| tools::output(clang.arg(partial)).map(drop))?;
+    }
+
     // No code is generated for a `linkonce_odr` function that nothing calls.
     let library = fs::read_to_string(folder.0.join("libclc.ll"))?.replace("\ndefine linkonce_odr ", "\ndefine ");
     fs::write(folder.0.join("sources/libclc.ll"), library)?;
@@ -53,8 +61,7 @@ pub fn build() -> Result<PathBuf> {
         folder.make(&format!("kernel.{gpu}.s"), &compile)?;
         folder.make(&format!("libclc.{gpu}.s"), &format!("llc -O1 -mcpu={gpu} sources/libclc.ll"))?;
         for name in ["kernel", "libclc"] {
-            let assemble = format!("llvm-mc -triple=amdgcn-amd-amdhsa -mcpu={gpu} -filetype=obj {name}.{gpu}.s");
-            folder.make(&format!("{name}.{gpu}.o"), &assemble)?;
+            folder.assemble(&format!("{name}.{gpu}"))?;
         }
     }
 
@@ -66,12 +73,40 @@ pub fn build() -> Result<PathBuf> {
     Ok(folder.0)
 }
 
+/// Bitcode of LLVM 19, for libraries that read no later release. `real` is what [`build`] returned.
+pub fn of_release_19(real: &Path) -> Result<Vec<PathBuf>> {
+    let folder = Folder(tools::target().join("bench/llvm-19"));
+    fs::create_dir_all(&folder.0)?;
+    let recipes = [
+        ("small.bc", "-O1", tools::input("small.c")),
+        ("sqlite-O0.bc", "-O0", real.join(SQLITE)),
+        ("sqlite-debug.bc", "-g", real.join(SQLITE)),
+        ("cxx.bc", "-std=c++20", tools::input("containers.cpp")),
+    ];
+    for (name, flag, source) in &recipes {
+        let mut clang = Command::new("clang-19");
+        clang.args([flag, "-c", "-emit-llvm"]).arg(source);
+        folder.once(name, |partial| tools::output(clang.arg("-o").arg(partial)).map(drop))?;
+    }
+    Ok(recipes.iter().map(|recipe| folder.0.join(recipe.0)).collect())
+}
+
 impl Folder {
+    /// Makes `STEM.o` from `STEM.s`, where `stem` ends in a dot and the name of a GPU.
+    pub fn assemble(&self, stem: &str) -> Result<()> {
+        let gpu = stem.rsplit('.').next().unwrap_or_default();
+        self.make(
+            &format!("{stem}.o"),
+            &format!("llvm-mc -triple=amdgcn-amd-amdhsa -mcpu={gpu} -filetype=obj {stem}.s"),
+        )
+    }
+
     /// Runs one of LLVM's tools to make the file `name`, unless it is there.
-    fn make(&self, name: &str, command: &str) -> Result<()> {
+    pub fn make(&self, name: &str, command: &str) -> Result<()> {
         self.once(name, |partial| {
             let (tool, words) = command.split_once(' ').context("a recipe names a tool and its arguments")?;
             tools::output(tools::llvm(tool)?.current_dir(&self.0).args(words.split(' ')).arg("-o").arg(partial))
+                .map(drop)
         })
     }
 
@@ -88,11 +123,12 @@ impl Folder {
             };
             tools::output(&mut cargo("vendor"))?;
             let mut compile = cargo("rustc --target-dir target -p regex-automata -- -Ccodegen-units=1");
-            tools::output(compile.arg(format!("--emit=llvm-ir={}", partial.display())))
+            tools::output(compile.arg(format!("--emit=llvm-ir={}", partial.display()))).map(drop)
         })
     }
 
-    fn once(&self, name: &str, write: impl FnOnce(&Path) -> Result<Vec<u8>>) -> Result<()> {
+    /// Has `write` make the file `name` under another name, unless it is there.
+    pub fn once(&self, name: &str, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
         let (file, partial) = (self.0.join(name), self.0.join("partial"));
         if !file.exists() {
             eprintln!("making {name}");
