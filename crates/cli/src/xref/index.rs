@@ -65,7 +65,7 @@ fn update(common: &Common, cache: &Cache, path: &Path, skipped: &mut Skipped) ->
     });
     bar.finish_and_clear();
     let update = update?;
-    update.errors.iter().for_each(|error| skipped.show(error, false));
+    update.errors.into_iter().for_each(|error| skipped.show(error, false));
     Ok(format!(
         "{}read {} of {} files ({}) in {:.2} s; the index has {} in {}",
         if update.was_unusable { "rebuilt what was damaged or of another version; " } else { "" },

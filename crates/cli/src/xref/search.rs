@@ -82,7 +82,8 @@ impl Search {
                 }
                 Ok(_) => {}
                 Err(error) => {
-                    skipped.show(&error, error.path == Path::new(STANDARD_INPUT) || self.paths.contains(&error.path))
+                    let is_named = error.path == Path::new(STANDARD_INPUT) || self.paths.contains(&error.path);
+                    skipped.show(error, is_named);
                 }
             }
             if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }

@@ -1,10 +1,10 @@
 //! Sketching C and C++: cutting it into items, and leaving out annotations and the code that declares nothing.
 
 use super::c_macros::annotation_end;
-use super::keywords::{is_built_in_type, is_specifier};
+use super::keywords::{is_built_in_type, is_control, is_specifier};
 use super::lexer::Sort;
 use super::outline::Role;
-use super::sketch::Items;
+use super::sketch::{Items, Sketch};
 use crate::Language;
 use crate::symbols::Kind;
 
@@ -18,7 +18,9 @@ const NONE: usize = usize::MAX - 1;
 enum Braces {
     /// Those of a namespace or of `extern "C"`, whose items are parsed as if they stood outside.
     Transparent,
-    /// Those of a type.
+    /// Those of a class outside functions, whose members are parsed one by one.
+    Members,
+    /// Those of any other type.
     Declarations,
     /// Those of a function or a block.
     Statements,
@@ -28,15 +30,24 @@ enum Braces {
 
 struct Sketcher<'i, 'a> {
     items: &'i mut Items<'a>,
-    open: Vec<Braces>,
+    /// The braces that are open, each with what the next after it opens.
+    open: Vec<(Braces, Option<Braces>)>,
+    /// The sketches of the classes that are open.
+    suspended: Vec<Sketch>,
+    /// Whether the last closing brace was that of statements.
+    has_closed_block: bool,
     /// The indices of the last two lexemes that were sketched, the nearer one first.
     kept: [usize; 2],
     /// What the next brace opens, by the head before it.
     next_braces: Option<Braces>,
     /// Whether the parameters of a function in the old style of C are being declared.
     in_old_parameters: bool,
+    /// Whether a constructor's member initializers are being read.
+    in_initializers: bool,
     /// The index after the outermost parentheses that are open.
     parentheses_end: usize,
+    /// The index after the last head of a statement, in which a `;` ends nothing.
+    statement_head_end: usize,
 }
 
 pub fn sketch(items: &mut Items) {
@@ -44,24 +55,32 @@ pub fn sketch(items: &mut Items) {
     let mut sketcher = Sketcher {
         items,
         open: Vec::new(),
+        suspended: Vec::new(),
+        has_closed_block: false,
         kept: [NONE; 2],
         next_braces: None,
         in_old_parameters: false,
+        in_initializers: false,
         parentheses_end: 0,
+        statement_head_end: 0,
     };
     while at < length {
         at = sketcher.step(at);
     }
-    sketcher.items.finish_item();
+    while !sketcher.suspended.is_empty() {
+        sketcher.resume_class();
+    }
+    sketcher.finish_item();
 }
 
 impl Sketcher<'_, '_> {
+    /// Whether an item can end here.
     fn is_at_top(&self) -> bool {
-        matches!(self.open.last(), None | Some(Braces::Transparent))
+        matches!(self.open.last(), None | Some((Braces::Transparent | Braces::Members, _)))
     }
 
     fn in_function(&self) -> bool {
-        self.open.last() == Some(&Braces::Statements)
+        matches!(self.open.last(), Some((Braces::Statements, _)))
     }
 
     fn keep(&mut self, at: usize) {
@@ -80,6 +99,12 @@ impl Sketcher<'_, '_> {
         (self.kept, self.next_braces) = ([NONE; 2], None);
     }
 
+    /// Goes on with the class whose members have been parsed.
+    fn resume_class(&mut self) {
+        self.finish_item();
+        self.items.sketch = self.suspended.pop().unwrap_or_default();
+    }
+
     /// Takes one or more lexemes, and gives the index after them.
     fn step(&mut self, at: usize) -> usize {
         let code = self.items.code;
@@ -88,29 +113,46 @@ impl Sketcher<'_, '_> {
             return end;
         }
         if self.in_function()
-            && matches!(before, b";" | b"{" | b"}")
-            && code.at(code.skip(at)) != b")"
+            && (matches!(before, b";" | b"{")
+                || (before == b"}" && self.has_closed_block && !matches!(code.at(at), b";" | b"(")))
+            && at >= self.statement_head_end
             && let Some(end) = self.idle_statement_end(at)
         {
             return end;
         }
         match code.at(at) {
-            b"namespace" | b"extern" if self.is_at_top() => {
+            b"namespace" | b"extern" if self.is_at_top() && self.suspended.is_empty() => {
                 if let Some(end) = self.open_transparent(at) {
                     return end;
                 }
             }
-            b"class" | b"struct" | b"union" if self.next_braces != Some(Braces::Values) || before != b"enum" => {
-                self.next_braces = Some(Braces::Declarations);
+            b"class" | b"struct" | b"union" | b"enum" if at >= self.parentheses_end => {
+                let has_members = self.is_at_top() && code.at(at) != b"enum" && before != b"enum";
+                self.next_braces = Some(if has_members { Braces::Members } else { Braces::Declarations });
             }
-            b"enum" => self.next_braces = Some(Braces::Values),
-            b"typeof" | b"__typeof" | b"__typeof__" | b"_Atomic" if code.at(at + 1) == b"(" => {
+            b":" if self.next_braces == Some(Braces::Statements) => self.in_initializers = !self.in_function(),
+            b"typeof" | b"__typeof" | b"__typeof__" | b"__decltype" | b"_Atomic" if code.at(at + 1) == b"(" => {
                 self.keep(at);
                 return code.skip_call(at);
             }
             b"_Atomic" => return at + 1,
+            // The grammar has neither explicit instantiations, nor `T * = 0`, nor `class T = U *`.
+            b"template" if matches!(before, b"" | b"extern") && code.at(at + 1) != b"<" => {
+                return self.expression_end(at, true).unwrap_or(at + 1);
+            }
+            b"*" | b"&" | b"&&"
+                if matches!(code.at(at + 1), b"=" | b"," | b">") && !matches!(before, b"operator" | b"[") =>
+            {
+                return at + 1;
+            }
+            b"for" | b"if" | b"switch" => self.statement_head_end = code.skip_call(at),
             b"else" if self.in_function() => return at + 1,
-            b"=" if self.in_function() && before != b"operator" => return self.initializer(at),
+            b"=" if self.in_function()
+                && before != b"operator"
+                && !matches!(code.at(self.kept[1]), b"using" | b"namespace") =>
+            {
+                return self.initializer(at);
+            }
             b"(" => return self.parentheses(at),
             b")" => self.note_function_head(at),
             b"{" => return self.open_braces(at),
@@ -155,43 +197,64 @@ impl Sketcher<'_, '_> {
             self.items.outline.define(code.get(name).start, Kind::Namespace);
             self.items.outline.add_region(code.span(name + 1, last), Role::Container, code.get(name).span());
         }
-        self.open.push(Braces::Transparent);
+        self.open.push((Braces::Transparent, None));
         Some(brace + 1)
     }
 
     fn open_braces(&mut self, at: usize) -> usize {
         let code = self.items.code;
-        let inherited = if self.in_function() { Braces::Statements } else { Braces::Values };
-        let braces = match (self.next_braces.take(), code.at(self.kept[0])) {
-            (_, b"]" | b"}") if code.at(code.skip(at)) != b"," => Braces::Statements,
-            (_, b"=") => Braces::Values,
-            (braces, _) => braces.unwrap_or(inherited),
+        let (before, after) = (code.at(self.kept[0]), code.at(code.skip(at)));
+        let follows_name = code.is_name(self.kept[0]) || before == b">";
+        let braces = match self.next_braces {
+            _ if before == b"=" || (at < self.parentheses_end && matches!(before, b"(" | b",")) => Braces::Values,
+            // A member's initializer, in a constructor's head.
+            Some(Braces::Statements) if follows_name && self.in_initializers && matches!(after, b"," | b"{") => {
+                Braces::Values
+            }
+            Some(braces) => braces,
+            None if self.in_old_parameters || before.is_empty() => Braces::Statements,
+            None if self.in_function() && matches!(before, b";" | b"{" | b"}" | b":" | b"try") => Braces::Statements,
+            // An array's initializer has no statement, and a lambda without one defines nothing.
+            None if code.inside(at).iter().any(|it| it.text == b";") && before == b"]" => Braces::Statements,
+            None => Braces::Values,
         };
+        // Tables can be huge, and only a lambda in one defines anything.
+        let is_idle =
+            braces == Braces::Values && code.partner(at) > at && !code.inside(at).iter().any(|it| it.text == b";");
+        if is_idle && before == b"=" {
+            return self.put_value(code.skip(at));
+        }
+        // The head goes on after an initializer.
+        self.open.push((braces, self.next_braces.take().filter(|_| braces == Braces::Values)));
         self.in_old_parameters = false;
-        self.open.push(braces);
+        self.in_initializers &= braces == Braces::Values;
         self.keep(at);
-        // Tables can be huge. Only an enumeration or a lambda in them defines anything.
-        let is_enumeration = || self.kept[1] != NONE && code.at(self.kept[1]) != b"=";
-        let inside = code.inside(at);
-        let is_idle = if braces == Braces::Values && !is_enumeration() {
-            !inside.iter().any(|it| it.text == b";")
-        } else {
-            !inside.iter().any(|it| it.sort == Sort::Word)
-        };
-        if is_idle { code.partner(at).max(at + 1) } else { at + 1 }
+        match braces {
+            Braces::Members => {
+                self.suspended.push(std::mem::replace(&mut self.items.sketch, Sketch::between(b"struct{", b"};")));
+            }
+            // Without a statement, a body would look like an initializer.
+            Braces::Statements => self.items.sketch.push_as(code.get(at), b";"),
+            Braces::Values if is_idle => return code.partner(at),
+            _ => {}
+        }
+        at + 1
     }
 
     fn close_braces(&mut self, at: usize) -> usize {
         let code = self.items.code;
-        let closed = self.open.pop();
-        if matches!(closed, None | Some(Braces::Transparent)) {
+        let (closed, next_braces) = self.open.pop().unwrap_or((Braces::Transparent, None));
+        if closed == Braces::Transparent {
             self.finish_item();
             return at + 1;
         }
+        if closed == Braces::Members {
+            self.resume_class();
+        }
         self.keep(at);
-        self.next_braces = None;
-        let goes_on = matches!(code.at(at + 1), b"catch" | b"," | b"{" | b";" | b"(" | b")" | b"&&" | b"||" | b">");
-        if closed == Some(Braces::Statements) && self.is_at_top() && !goes_on && at >= self.parentheses_end {
+        (self.next_braces, self.has_closed_block) = (next_braces, closed == Braces::Statements);
+        let goes_on = matches!(code.at(at + 1), b"catch" | b"," | b";" | b"(" | b")" | b"&&" | b"||" | b">");
+        if closed == Braces::Statements && self.is_at_top() && !goes_on && at >= self.parentheses_end {
             self.finish_item();
         }
         at + 1
@@ -201,8 +264,9 @@ impl Sketcher<'_, '_> {
     fn note_function_head(&mut self, closing: usize) {
         let code = self.items.code;
         let next = code.get(closing + 1);
-        let is_type = code.at(code.partner(closing).wrapping_sub(1)) == b"decltype";
-        if (next.sort == Sort::Word || matches!(next.text, b"{" | b":" | b"->" | b"&" | b"&&" | b"[")) && !is_type {
+        let head = code.at(code.partner(closing).wrapping_sub(1));
+        let is_no_head = head == b"decltype" || (is_control(head) && next.text != b"{");
+        if (next.sort == Sort::Word || matches!(next.text, b"{" | b":" | b"->" | b"&" | b"&&" | b"[")) && !is_no_head {
             self.next_braces = Some(Braces::Statements);
         }
         let are_bare_names = || {
@@ -218,13 +282,24 @@ impl Sketcher<'_, '_> {
     fn parentheses(&mut self, opening: usize) -> usize {
         let code = self.items.code;
         let (closing, inside) = (code.partner(opening), code.inside(opening));
-        let is_call = (code.is_name(self.kept[0]) || code.at(self.kept[0]) == b">")
-            && matches!(code.at(closing + 1), b";" | b"," | b")" | b".")
+        let (head, after) = (code.at(self.kept[0]), code.at(closing + 1));
+        let is_call = (code.is_name(self.kept[0]) || head == b">")
+            && matches!(after, b";" | b"," | b")" | b".")
             && !inside.iter().any(|it| it.text == b";");
         let is_static = !self.in_function();
         let returns_nothing = code.at(self.kept[1]) == b"void";
+        // The grammar takes `T &x(0);` for a prototype.
+        if is_call && !is_static && after == b";" && !inside.is_empty() && matches!(code.at(self.kept[1]), b"*" | b"&")
+        {
+            self.items.sketch.push_as(code.get(opening), b"=");
+            return self.put_value(closing + 1);
+        }
         self.keep(opening);
         self.parentheses_end = self.parentheses_end.max(closing);
+        if matches!(head, b"decltype" | b"noexcept" | b"sizeof" | b"explicit" | b"static_assert") && !inside.is_empty()
+        {
+            return self.put_value(closing);
+        }
         let (true, [first, ..]) = (is_call, inside) else { return opening + 1 };
         let is_value = if is_static {
             first.sort != Sort::Word && !matches!(first.text, b"." | b"::" | b"[" | b"(")
@@ -240,13 +315,16 @@ impl Sketcher<'_, '_> {
 
     /// Puts one value in the place of what follows `=` in a function.
     fn initializer(&mut self, equals: usize) -> usize {
-        let code = self.items.code;
         self.keep(equals);
-        let Some(end) = self.expression_end(equals + 1, false).filter(|&end| end > equals + 1) else {
-            return equals + 1;
-        };
-        self.items.sketch.push_as(code.get(end - 1), b"0");
-        self.kept = [end - 1, equals];
+        self.expression_end(equals + 1, false)
+            .filter(|&end| end > equals + 1)
+            .map_or(equals + 1, |end| self.put_value(end))
+    }
+
+    /// Sketches one value for all that stands before `end`, which it gives back.
+    fn put_value(&mut self, end: usize) -> usize {
+        self.items.sketch.push_as(self.items.code.get(end - 1), b"0");
+        (self.kept, self.has_closed_block) = ([end - 1, self.kept[0]], false);
         end
     }
 
@@ -269,10 +347,7 @@ impl Sketcher<'_, '_> {
     fn idle_statement_end(&self, at: usize) -> Option<usize> {
         let code = self.items.code;
         let whole = || self.expression_end(at, true).filter(|&end| code.at(end) == b";").map(|end| end + 1);
-        if at < self.parentheses_end && code.at(self.kept[0]) == b";" {
-            // This may be the second part of a `for`.
-            return None;
-        }
+
         match code.at(at) {
             b";" | b"do" => Some(at + 1),
             b"default" => Some(at + 2),
@@ -283,8 +358,12 @@ impl Sketcher<'_, '_> {
                 (code.at(opening) == b"(" && !declares).then(|| code.skip(opening))
             }
             b"return" | b"break" | b"continue" | b"goto" | b"throw" | b"delete" | b"this" | b"static_assert" => whole(),
-            b"++" | b"--" | b"*" | b"(" => whole(),
+            b"operator" | b"++" | b"--" | b"*" | b"(" => whole(),
             _ if !code.is_name(at) => None,
+            _ if code.at(at + 1) == b"::" => {
+                let last = (at..at + LOOK_AHEAD).step_by(2).find(|&name| code.at(name + 1) != b"::")?;
+                self.idle_statement_end(last).filter(|_| code.is_name(last))
+            }
             _ => match (code.at(at + 1), code.at(code.skip(at + 1))) {
                 // A macro that stands for a loop's head.
                 (b"(", b"{") => Some(code.skip(at + 1)),

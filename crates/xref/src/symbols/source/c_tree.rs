@@ -144,6 +144,8 @@ impl Harvest<'_> {
             self.outline.add_block(self.sketch.span(node));
         }
         match kind {
+            // In a function, this is `f<T>() = 0`.
+            "function_definition" if within == Within::Function && field("body").is_none() => {}
             "function_definition" => {
                 self.function(node, within);
                 return Within::Function;

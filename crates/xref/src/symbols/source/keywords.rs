@@ -78,3 +78,8 @@ pub fn is_annotation(word: &[u8]) -> bool {
         b"__volatile__" | b"__write_only" | b"alignas" | b"asm" | b"restrict"
     )
 }
+
+/// Whether a word begins a statement that has a head in parentheses.
+pub fn is_control(word: &[u8]) -> bool {
+    matches!(word, b"if" | b"for" | b"while" | b"switch" | b"constexpr")
+}

@@ -12,10 +12,10 @@ pub fn sketch(items: &mut Items) {
     // The index after the outermost group that is open, and the closing braces of macros around items.
     let (mut group_end, mut wrappers, mut at) = (0, Vec::new(), 0);
     while at < code.len() {
-        let is_at_top = at >= group_end;
-        if is_at_top && code.at(at + 1) == b"!" && code.at(at + 2) == b"{" && begins_item(at + 3) {
-            wrappers.push(code.partner(at + 2));
-            at += 3;
+        let name = if code.at(at + 1) == b"::" { at + 2 } else { at };
+        if at >= group_end && code.at(name + 1) == b"!" && code.at(name + 2) == b"{" && begins_item(name + 3) {
+            wrappers.push(code.partner(name + 2));
+            at = name + 3;
             continue;
         }
         if wrappers.pop_if(|closing| *closing == at).is_none() {

@@ -1,4 +1,4 @@
-//! What tree-sitter is given: one top-level item at a time, with little but its declarations left in it.
+//! What tree-sitter is given: one item or member at a time, with little but its declarations left in it.
 //!
 //! So an error spoils no other item, and a search parses only the items that hold what it looks for.
 
@@ -19,9 +19,15 @@ pub struct Sketch {
     text: Vec<u8>,
     /// For each lexeme, its offset here and its span in the source.
     origins: Vec<(u32, Span)>,
+    /// The text that closes what the sketch begins with.
+    closing: &'static [u8],
 }
 
 impl Sketch {
+    /// A sketch for items that can stand only between `opening` and `closing`.
+    pub fn between(opening: &[u8], closing: &'static [u8]) -> Self {
+        Self { text: opening.into(), origins: Vec::new(), closing }
+    }
     /// Adds a lexeme, spelled as `text`.
     pub fn push_as(&mut self, lexeme: Lexeme, text: &[u8]) {
         if self.origins.last().is_some_and(|(_, last)| last.end != lexeme.start) {
@@ -73,15 +79,18 @@ pub struct Items<'a> {
 impl Items<'_> {
     /// Parses what has been sketched, and begins the next item.
     pub fn finish_item(&mut self) {
-        if let (Some((_, first)), Some((_, last))) = (self.sketch.origins.first(), self.sketch.origins.last()) {
-            let holds = |offsets: &[u32]| {
-                offsets.get(offsets.partition_point(|&offset| offset < first.start)).is_some_and(|&it| it < last.end)
-            };
-            if self.sketch.text.len() <= SOURCE_ITEM_BYTES && self.wanted.is_none_or(holds) {
-                self.parse();
-            }
+        let (Some(&(start, first)), Some(&(_, last))) = (self.sketch.origins.first(), self.sketch.origins.last())
+        else {
+            return;
+        };
+        let holds = |offsets: &[u32]| {
+            offsets.get(offsets.partition_point(|&offset| offset < first.start)).is_some_and(|&it| it < last.end)
+        };
+        if self.sketch.text.len() <= SOURCE_ITEM_BYTES && self.wanted.is_none_or(holds) {
+            self.sketch.text.extend(self.sketch.closing);
+            self.parse();
         }
-        self.sketch.text.clear();
+        self.sketch.text.truncate(start as usize);
         self.sketch.origins.clear();
     }
 
