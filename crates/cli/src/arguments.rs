@@ -43,6 +43,9 @@ pub enum Command {
     /// Build or update the index that makes searches of a folder quick
     #[cfg(feature = "xref")]
     Index(crate::xref::Index),
+    /// Browse and search a folder in a web browser
+    #[cfg(feature = "xref")]
+    Serve(crate::xref::Serve),
     /// Print the script that completes irloom's options in a shell
     Completions {
         /// The shell to complete in

@@ -23,6 +23,8 @@ pub struct Job<'a> {
     pub strict: bool,
     /// `--member`.
     pub member: Option<&'a str>,
+    /// Whether a file that the input includes may be read.
+    pub may_read: &'a (dyn Fn(&Path) -> bool + Sync),
     /// Whether the program ends with this job.
     pub(crate) last: bool,
 }

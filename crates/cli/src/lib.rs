@@ -69,7 +69,7 @@ pub fn run(words: Vec<OsString>) -> Exit {
     if let Some(tool) = words.get(1).and_then(|command| stand_in(command)) {
         return tool(&words[2..]);
     }
-    let Arguments { command, common } = match Arguments::try_parse_from(words) {
+    let Arguments { command, common } = match Arguments::try_parse_from(&words) {
         Ok(arguments) => arguments,
         Err(error) => return usage(&error),
     };
@@ -91,6 +91,8 @@ pub fn run(words: Vec<OsString>) -> Exit {
         Command::Search(arguments) => arguments.run(&common),
         #[cfg(feature = "xref")]
         Command::Index(arguments) => arguments.run(&common),
+        #[cfg(feature = "xref")]
+        Command::Serve(arguments) => arguments.run(&common, words[1..].to_vec()),
         Command::Completions { shell } => commands::completions(&common, shell),
     }
 }

@@ -29,12 +29,11 @@ impl<'a> Document<'a> {
     /// # Errors
     /// The reason, for a file that should have a text but is too damaged or too large.
     pub fn new(path: &Path, bytes: &'a [u8]) -> Result<Option<Self>, String> {
-        let has_zero = memchr::memchr(0, &bytes[..bytes.len().min(SNIFFED_BYTES)]).is_some();
         let language = Language::of_text_file(path);
         match Format::detect(bytes, None, None) {
             Ok(Format::Binary(_)) => return Self::of_binary(path, bytes).map(Some),
             // Text can begin as an object file or a bundle does.
-            _ if !has_zero => {}
+            _ if !looks_binary(bytes) => {}
             Ok(Format::Container(_)) => return Self::of_binary(path, bytes).map(Some),
             Err(report) if CONTAINER_MAGIC.iter().any(|magic| bytes.starts_with(magic)) => {
                 let damage = report.diagnostics.into_iter().find(|error| error.code != Format::FOREIGN);
@@ -51,6 +50,11 @@ impl<'a> Document<'a> {
         Ok(Some(Self { language, text: bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes).into() }))
     }
 
+    /// Whether a file that starts with `head` is worth reading to its end.
+    pub fn may_have_text(head: &[u8]) -> bool {
+        !looks_binary(head) || !Format::detect(head, None, None).is_ok_and(Format::is_text)
+    }
+
     fn of_binary(path: &Path, bytes: &[u8]) -> Result<Self, String> {
         // The text names its file, and must be the same by whichever path that was reached.
         let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -62,6 +66,10 @@ impl<'a> Document<'a> {
         file.write_text(&mut text).map_err(reason)?.map_err(|error| error.to_string())?;
         Ok(Self { language: file.format().family().into(), text: text.0.into() })
     }
+}
+
+fn looks_binary(bytes: &[u8]) -> bool {
+    memchr::memchr(0, &bytes[..bytes.len().min(SNIFFED_BYTES)]).is_some()
 }
 
 /// A text whose offsets fit in 32 bits.

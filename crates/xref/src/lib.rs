@@ -8,6 +8,7 @@ mod query;
 mod search;
 pub mod symbols;
 pub mod tree;
+pub mod web;
 mod wire;
 mod words;
 

@@ -40,6 +40,11 @@ impl<'t> Lexemes<'t> {
         crate::asm::is_directive(word)
     }
 
+    /// The bytes that a string's lexeme stands for, unless it is malformed.
+    pub fn string_value(string: &[u8]) -> Option<Vec<u8>> {
+        Cursor::new(string).string().ok()
+    }
+
     fn line_end(&self) -> usize {
         let Cursor { text, at, .. } = self.0;
         memchr::memchr(b'\n', &text[at..]).map_or(text.len(), |length| at + length)

@@ -88,7 +88,7 @@ impl Amdgpu {
             triple: self.triple.clone(),
             dialect: if job.strict { amdgpu::Dialect::Llvm } else { amdgpu::Dialect::Exact },
             symbols: &self.defsym,
-            includes: Some(&IncludeFolders::new(job.path, &self.include)),
+            includes: Some(&IncludeFolders::new(job.path, &self.include).only(job.may_read)),
             ..Options::default()
         };
         let object;

@@ -27,7 +27,17 @@ fn examine(common: &Common, path: &Path, last: bool, work: impl FnOnce(&Job, &mu
         Ok(format) => {
             let (name, member) = (&source::name(path), common.member.as_deref());
             work(
-                &Job { path, name, bytes: &input, input: &input, format, strict: common.strict, member, last },
+                &Job {
+                    path,
+                    name,
+                    bytes: &input,
+                    input: &input,
+                    format,
+                    strict: common.strict,
+                    member,
+                    may_read: &|_| true,
+                    last,
+                },
                 &mut report,
             );
         }

@@ -3,9 +3,11 @@
 mod index;
 mod print;
 mod search;
+mod serve;
 
 pub use index::Index;
 pub use search::Search;
+pub use serve::Serve;
 
 use crate::Exit;
 use crate::messages::Messages;

@@ -20,3 +20,5 @@ mod mlir;
 #[cfg(all(unix, feature = "llvm"))]
 mod output;
 mod sandbox;
+#[cfg(feature = "xref")]
+mod serve;

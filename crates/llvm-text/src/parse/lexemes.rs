@@ -1,6 +1,6 @@
 //! Text as a flat run of pieces, for tools that have no use for a module.
 
-use super::cursor::{Cursor, comment_length};
+use super::cursor::{Cursor, comment_length, unescape};
 use super::split::Chunks;
 use crate::chars::{Window, run_end};
 use irloom_base::{Lexeme, LexemeKind, Span};
@@ -29,6 +29,12 @@ impl<'t> Lexemes<'t> {
         let (chunks, from) = (Chunks { text, start: 0, size: text.len() }, offset.saturating_sub(1));
         let mut lines = memchr::memchr_iter(b'\n', &text[from..]).map(|newline| from + newline + 1);
         lines.find(|&line| chunks.is_cut(line)).unwrap_or(text.len())
+    }
+
+    /// The bytes that a string's lexeme stands for.
+    pub fn string_value(string: &[u8]) -> Vec<u8> {
+        let contents = string.strip_prefix(b"\"").unwrap_or(string);
+        unescape(contents.strip_suffix(b"\"").unwrap_or(contents))
     }
 
     /// Where the contents of the string at `quote` end, and where the string does.

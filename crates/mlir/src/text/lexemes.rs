@@ -19,6 +19,11 @@ impl<'t> Lexemes<'t> {
         { self.0 }.peek()
     }
 
+    /// The bytes that a string's lexeme stands for, unless it is malformed.
+    pub fn string_value(string: &[u8]) -> Option<Vec<u8>> {
+        Lexer { text: string, pos: 0 }.string().ok().map(Into::into)
+    }
+
     /// Steps over a string, and tells where its contents end.
     fn string(&mut self) -> usize {
         if self.0.raw_string().is_ok() {

@@ -363,7 +363,8 @@ impl<'t> Scan<'t, '_> {
         let Operation { stage, name, first, scope, is_generic, .. } = self.operation;
         let scope = scope.unwrap_or_else(|| {
             let has_head = stage == Stage::Rest && name != Span::default();
-            let scope = self.symbols.open_scope(if has_head { name } else { brace }, self.region, None);
+            let head = if has_head { Span { start: name.start - u32::from(is_generic), ..name } } else { brace };
+            let scope = self.symbols.open_scope(head, self.region, None);
             if has_head {
                 let head = self.symbols.occurrences[first..].iter_mut();
                 head.filter(|it| it.sigil == b'%').for_each(|value| value.scope = scope);

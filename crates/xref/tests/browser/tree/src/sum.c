@@ -1,0 +1,9 @@
+/* Adds up squares. */
+int square(int x);
+
+int sum(const int *values, int count) {
+  int total = 0;
+  for (int i = 0; i < count; i++)
+    total += square(values[i]);
+  return total;
+}
