@@ -30,7 +30,7 @@ def irloom(root):
 
 @pytest.fixture(scope="session")
 def address(root, tmp_path_factory):
-    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path_factory.mktemp("cache"))}
+    environment = os.environ | {"IRLOOM_CACHE_DIR": str(tmp_path_factory.mktemp("cache"))}
     command = [IRLOOM, "serve", root, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
         try:
