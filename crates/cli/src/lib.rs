@@ -97,6 +97,17 @@ pub fn run(words: Vec<OsString>) -> Exit {
     }
 }
 
+/// glibc grows its heaps a few pages at a time, and each step stalls the other threads. Memory that is reserved
+/// and never touched costs nothing. Call this first, in a process that is the command's alone.
+pub fn grow_heaps_in_large_steps() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(unsafe_code)]
+    // SAFETY: `mallopt` takes two integers, and locks what it changes.
+    unsafe {
+        libc::mallopt(libc::M_TOP_PAD, 64 << 20)
+    };
+}
+
 static LAUNCHER: OnceLock<(OsString, Vec<OsString>)> = OnceLock::new();
 
 /// Says which program and words start the command, where this process is not the command's own, as under Python.

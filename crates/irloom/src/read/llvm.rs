@@ -18,10 +18,20 @@ impl File {
         self.read_llvm(self.only_member()?.as_ref())
     }
 
+    /// Reads the one module of a container that [`llvm_modules`](Self::llvm_modules) gives this name.
+    ///
+    /// # Errors
+    /// Those of [`llvm`](Self::llvm).
+    pub fn llvm_member(&self, name: &str) -> Result<Loaded<Module>, Error> {
+        let member = self.llvm_members()?.into_iter().flatten().find(|member| member.name == name);
+        let missing = || self.error(Diagnostic::error("no-member", format!("no module is called {name:?}")));
+        self.read_llvm(Some(&member.ok_or_else(missing)?))
+    }
+
     pub(super) fn only_member(&self) -> Result<Option<Member<'_>>, Error> {
         let [member] = self.llvm_members()?.try_into().map_err(|members: Vec<_>| {
             let error = Diagnostic::error("several-modules", format!("this has {} modules", members.len()));
-            self.error(error.with_help("`File::llvm_modules` reads them in turn"))
+            self.error(error.with_help("read them in turn, or choose a member by its name"))
         })?;
         Ok(member)
     }
