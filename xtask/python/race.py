@@ -1,4 +1,4 @@
-"""Times irloom beside llvmlite on the LLVM modules that are named. `cargo xtask bench-python` runs this."""
+"""Times irloom beside llvmlite on the LLVM modules that are named. `cargo xtask bench` runs this."""
 
 import argparse
 import gc

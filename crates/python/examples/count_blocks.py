@@ -10,9 +10,10 @@ def main(source: str, output: str) -> None:
     counter = module.add_variable("blocks_entered", "i64", 0)
     for function in module.functions:
         if not function.is_declaration:
-            # These promised that the function writes no memory.
-            for holder in (function, *function.call_sites):
-                holder.remove_attributes("memory")
+            # It promised that the function writes no memory.
+            function.remove_attributes("memory")
+            for call in function.call_sites:
+                call.remove_attributes("memory")
         for block in function.blocks:
             if block.terminator and block.terminator.opcode != "catchswitch":
                 builder = llvm.Builder(block)

@@ -11,6 +11,9 @@ use std::convert::Infallible;
 /// What most methods return. The stubs say which type it has.
 pub type Object = PyResult<Py<PyAny>>;
 
+/// What `__reduce__` returns: a function, and the arguments from which it makes the object again.
+pub type Reduced<'py, Arguments> = PyResult<(Bound<'py, PyAny>, Arguments)>;
+
 /// A result that needs no GIL. `K` is the id of a part of a module, which becomes a handle.
 pub enum Data<K = Infallible> {
     None,

@@ -4,6 +4,7 @@ mod commands;
 mod inputs;
 mod jobs;
 mod measure;
+mod python;
 mod rust;
 mod shapes;
 
@@ -14,8 +15,13 @@ use std::path::PathBuf;
 
 type Suite = fn(&Bench) -> Result<()>;
 
-const SUITES: &[(&str, Suite)] =
-    &[("real", commands::real), ("unusual", commands::unusual), ("growth", commands::growth), ("rust", rust::run)];
+const SUITES: &[(&str, Suite)] = &[
+    ("real", commands::real),
+    ("unusual", commands::unusual),
+    ("growth", commands::growth),
+    ("rust", rust::run),
+    ("python", python::run),
+];
 
 #[derive(clap::Args)]
 pub struct Bench {

@@ -55,7 +55,8 @@ def _numbers(data: NDArray[np.uint8], name: str, width: int) -> NDArray[Any]:
     if name in ("signed", "unsigned"):
         return own.view(np.bool_) if width == 1 else own
     with np.errstate(invalid="ignore"):
-        return np.frombuffer(float_table(name), np.float64).astype(np.float32)[own]
+        values: NDArray[np.float32] = np.frombuffer(float_table(name), np.float64).astype(np.float32)[own]
+    return values
 
 
 def as_requested(array: NDArray[Any], dtype: DTypeLike | None, copy: bool | None) -> NDArray[Any]:

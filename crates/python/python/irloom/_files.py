@@ -11,14 +11,13 @@ from irloom._native import File
 from irloom._source import Source, bundle_member, file_of
 
 AnyModule: TypeAlias = llvm.Module | mlir.Module | amdgpu.CodeObject
-Format: TypeAlias = Literal["llvm", "mlir", "amdgpu"]
 
 
 def open(
     source: Source,
     *,
     name: str | None = None,
-    format: Format | None = None,
+    format: Literal["llvm", "mlir", "amdgpu"] | None = None,
     member: str | None = None,
     strict: bool = False,
 ) -> AnyModule:
@@ -40,7 +39,11 @@ def open(
 
 
 def open_all(
-    source: Source, *, name: str | None = None, format: Format | None = None, strict: bool = False
+    source: Source,
+    *,
+    name: str | None = None,
+    format: Literal["llvm", "mlir", "amdgpu"] | None = None,
+    strict: bool = False,
 ) -> Iterator[tuple[str, AnyModule | Error]]:
     """Reads each module of a container in turn, and gives its name with the module, or with its error.
 

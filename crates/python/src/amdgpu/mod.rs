@@ -22,7 +22,7 @@ fn targets() -> Data {
 #[pyo3(signature = (code, target, *, features = ""))]
 fn decode(py: Python<'_>, code: &[u8], target: &str, features: &str) -> PyResult<Data> {
     released(py, || {
-        let target = Target::new(target).and_then(|target| target.with_features(features));
+        let target = Target::new(target).map_err(|error| refused_text(b"", error))?.with_features(features);
         Ok(decoded::instructions(amdgpu::decode(&target.map_err(|error| refused_text(b"", error))?, code)))
     })
 }

@@ -1,7 +1,7 @@
 //! Code objects.
 
 use super::decoded;
-use crate::data::{Data, Record, Text, record};
+use crate::data::{Data, Record, Reduced, Text, record};
 use crate::error::{diagnostics, refused, refused_in};
 use crate::file::{is_text_path, save};
 use crate::graph::Graph;
@@ -311,7 +311,7 @@ impl CodeObject {
         self.to_bytes(py)
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Vec<u8>, &str, Option<u32>))> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Vec<u8>, &str, Option<u32>)> {
         Ok((
             py.import("irloom.amdgpu")?.getattr("_unpickle")?,
             (self.to_bytes(py)?, self.file().name(), self.wave_size),

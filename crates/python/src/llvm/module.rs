@@ -7,7 +7,7 @@ use super::state::{State, Store};
 use super::types::{struct_body, suited};
 use super::value::list_of;
 use super::{Data, metadata, tables};
-use crate::data::{self, Many, Object, Text};
+use crate::data::{self, Many, Object, Reduced, Text};
 use crate::error::{diagnostics, mistake, refused, refused_in};
 use crate::file::{is_text_path, save};
 use crate::work::Shared;
@@ -576,7 +576,7 @@ impl Module {
     }
 
     /// Bitcode cannot hold every invalid module, so one of those goes as text, if that can be read back.
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Vec<u8>, String, Option<Vec<u8>>))> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Vec<u8>, String, Option<Vec<u8>>)> {
         let stored = self.whole(py, |state| {
             let bytes = verified_bitcode(state).or_else(|_| {
                 let file = File::from_bytes("<pickle>", printed(state, true)?).map_err(refused)?;

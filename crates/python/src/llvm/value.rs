@@ -4,7 +4,7 @@ use super::arguments::ValueArg;
 use super::handle::{Access, Handle, Key, Local, Ref};
 use super::state::{Code, State};
 use super::{Data, Module};
-use crate::data::{Object, Record, Text, record, short_repr};
+use crate::data::{Object, Record, Reduced, Text, record, short_repr};
 use crate::error::mistake;
 use irloom::llvm::text::Excerpt;
 use irloom::llvm::{self, ConstId, EntityRef, GlobalKind, TypeId, ValueKind};
@@ -208,7 +208,7 @@ impl Value {
         self.0.set(py, |state| replace_uses(state, value, &other))
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Py<PyAny>, &'static str, usize))> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Py<PyAny>, &'static str, usize)> {
         let (owner, value) = (self.0.owner.bind(py), self.0.key);
         let (parent, list, position) = owner.get().settled(py, |state| place(state, value))?;
         let parent =

@@ -6,7 +6,7 @@ use super::state::State;
 use super::types::TypeSpec;
 use super::{Data, tensor};
 use crate::columns::{self, Column};
-use crate::data::{self, Object, Text};
+use crate::data::{self, Object, Reduced, Text};
 use crate::error::{diagnostics, refused, refused_in};
 use crate::file::{is_text_path, save};
 use crate::work::Shared;
@@ -236,7 +236,7 @@ impl Module {
         self.copy(memo.py())
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (Bound<'py, PyBytes>,))> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Bound<'py, PyBytes>,)> {
         let bytes = self
             .state
             .read(py, |state| Ok(state.checked(mlir::write(state.module(), &WriteOptions::default()))?.to_vec()))?;
