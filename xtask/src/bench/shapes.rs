@@ -36,9 +36,9 @@ const SHAPES: &[Shape] = &[
         let types = each!(i in 2 * n => "%record.{i} = type {{ i32, [{i} x i8], ptr }}\n");
         types + &each!(i in 2 * n => "@value.{i} = external global %record.{i}\n") + FUNCTION
     }),
-    ("node-chain.ll", |n| {
-        let chain = each!(i in 4 * n => "!{} = !{{!{i}, !\"node {i}\", i32 {i}}}\n", i + 1);
-        format!("{FUNCTION}!chain = !{{!{}}}\n!0 = !{{}}\n{chain}", 4 * n)
+    ("nodes.ll", |n| {
+        let tree = each!(i in 4 * n => "!{} = !{{!{}, !\"node {i}\", i32 {i}}}\n", i + 1, i / 2);
+        format!("{FUNCTION}!all = !{{!0{}}}\n!0 = !{{}}\n{tree}", each!(i in 4 * n => ", !{}", i + 1))
     }),
     (
         "errors.ll",
