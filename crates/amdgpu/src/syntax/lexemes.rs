@@ -77,6 +77,11 @@ impl Iterator for Lexemes<'_> {
                 Some(inside) => (LexemeKind::String, start + inside.len() + 2),
                 None => (LexemeKind::String, self.line_end()),
             },
+            b'\'' => match text[start + 1..] {
+                [b'\\', b' '..=b'~', b'\'', ..] => (LexemeKind::Number, start + 4),
+                [b' '..=b'~', b'\'', ..] => (LexemeKind::Number, start + 3),
+                _ => (LexemeKind::Mark(byte), start + 1),
+            },
             b';' => (LexemeKind::Comment, self.line_end()),
             b'#' if starts_line => (LexemeKind::Comment, self.line_end()),
             b'/' if second == b'/' => (LexemeKind::Comment, self.line_end()),

@@ -71,6 +71,7 @@ impl Iterator for Lexemes<'_> {
                 (end, self.0.pos) = self.string_ends(start + 1);
                 return Some(Lexeme { kind: LexemeKind::Name(byte), span: Span::new(start + 2, end), starts_line });
             }
+            b'$' if self.0.byte(name_end(start)) == b':' => (LexemeKind::Word, name_end(start)),
             b'%' | b'@' | b'$' | b'!' | b'#' | b'^' => match run_end(text, start + 1, Window::metadata_name) {
                 end if end == start + 1 => (LexemeKind::Mark(byte), end),
                 end => {

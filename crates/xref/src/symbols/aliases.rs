@@ -16,6 +16,15 @@ const ABBREVIATED: [&str; 10] = [
     "basic_iostream",
 ];
 
+/// How the last parts begin of the symbols that only count what an AMDGPU function needs, as in `f.num_vgpr`.
+const RESOURCES: [&[u8]; 4] = [b"num", b"private_seg", b"uses_", b"has_"];
+
+fn counts_a_resource(name: &[u8]) -> bool {
+    let suffix = memchr::memrchr(b'.', name).map(|dot| &name[dot + 1..]);
+    // The dots in a Rust symbol are followed by its hash.
+    suffix.is_some_and(|suffix| !suffix.ends_with(b"E") && RESOURCES.iter().any(|start| suffix.starts_with(start)))
+}
+
 /// `name` without the escape by which LLVM IR says that it is to get no prefix from the platform.
 fn symbol(name: &[u8]) -> &[u8] {
     name.strip_prefix(b"\\01").unwrap_or(name)
@@ -31,7 +40,7 @@ pub fn source_name(name: &[u8]) -> Option<String> {
 /// They are the ends of its path, with no generic arguments: `weave`, `Loom::weave` and `mill::Loom::weave`. A
 /// method of `<Loom as Drop>` is found under both. An alias may come twice.
 pub fn for_each_alias(name: &[u8], alias: &mut dyn FnMut(&str)) {
-    if !matches!(name.first(), Some(b'_' | b'\\')) {
+    if !matches!(name.first(), Some(b'_' | b'\\')) || counts_a_resource(name) {
         return;
     }
     let Some(path) = demangle_path(symbol(name)) else {
@@ -132,6 +141,8 @@ mod tests {
             ("_start", ""),
             (r"\01_open", "_open"),
             ("_Z5weavei", "weave"),
+            ("_Z5weavei.cold", "weave"),
+            ("_Z5weavei.num_vgpr", ""),
             ("_ZN4mill4LoomIiE5weaveIfEEvT_", "weave Loom::weave mill::Loom::weave"),
             ("_ZN4LoomD2Ev", "~Loom Loom::~Loom"),
             ("_ZNK4LoomlsEi", "operator<< Loom::operator<<"),

@@ -94,6 +94,7 @@ fn read(text: &[u8], symbols: &mut Symbols) {
                 scan.expect = Expect::Statement;
             }
             (LexemeKind::Mark(_), _) => {}
+            (LexemeKind::Name(_), _) if scan.in_metadata && scan.blocks.is_empty() => {}
             (LexemeKind::Name(_), _) => scan.parameter(lexeme.span, false),
             (_, Expect::Statement) => scan.statement(lexeme),
             (LexemeKind::Number, _) => scan.number(lexeme.span),

@@ -4,7 +4,7 @@ use super::{Class, Kind, Occurrence, Reader, ScopeId, Symbols};
 use irloom::base::{Lexeme, LexemeKind, Span};
 use irloom::llvm::Opcode;
 use irloom::llvm::text::Lexemes;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub const READER: Reader = Reader { next_cut: Lexemes::next_entity, read };
 
@@ -46,6 +46,8 @@ struct Scan<'t, 's> {
     first: usize,
     /// The function's values and blocks that have names.
     locals: FxHashSet<&'t [u8]>,
+    /// The place in the list of each function that a `blockaddress` names. Its block comes next.
+    addressed: Vec<usize>,
     parentheses: u32,
     braces: u32,
 }
@@ -61,6 +63,7 @@ fn read(text: &[u8], symbols: &mut Symbols) {
         scope: ScopeId::FILE,
         first: 0,
         locals: FxHashSet::default(),
+        addressed: Vec::new(),
         parentheses: 0,
         braces: 0,
     };
@@ -78,6 +81,7 @@ fn read(text: &[u8], symbols: &mut Symbols) {
         scan.previous = lexeme;
     }
     scan.end_function();
+    scan.place_addressed_blocks();
 }
 
 /// Whether `%name` after this word is a type, even if a value has that name too.
@@ -122,6 +126,9 @@ impl Scan<'_, '_> {
             (self.part, self.has_body) = (Part::BeforeName, spelling == b"define");
             self.scope = self.symbols.open_scope(span, ScopeId::FILE, None);
             self.first = self.symbols.occurrences.len();
+            self.token(span, Class::Keyword);
+        } else if spelling == b"blockaddress" {
+            self.addressed.push(self.symbols.occurrences.len());
             self.token(span, Class::Keyword);
         } else if self.symbols.keeps_tokens() {
             let class = match (kind, spelling) {
@@ -244,6 +251,22 @@ impl Scan<'_, '_> {
             _ => Kind::Metadata,
         };
         self.add(span, sigil, ScopeId::FILE, kind, is_definition);
+    }
+
+    /// Such a block belongs to the function that is named with it, which may lie in another piece.
+    fn place_addressed_blocks(&mut self) {
+        if self.addressed.is_empty() {
+            return;
+        }
+        let scopes = (0..).map(ScopeId).zip(&self.symbols.scopes);
+        let functions: FxHashMap<_, _> =
+            scopes.filter_map(|(id, scope)| Some((&self.text[scope.function?.range()], id))).collect();
+        for &index in &self.addressed {
+            if let [function, block @ Occurrence { sigil: b'%', .. }, ..] = &mut self.symbols.occurrences[index..] {
+                let scope = functions.get(&self.text[function.span.range()]);
+                (block.kind, block.scope) = (Kind::Label, scope.copied().unwrap_or(ScopeId::FILE));
+            }
+        }
     }
 
     /// Ends the function, if one is open. What it uses and does not define must be a type.

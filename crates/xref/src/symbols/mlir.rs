@@ -12,7 +12,7 @@ use rustc_hash::FxHashSet;
 pub const READER: Reader = Reader { next_cut, read };
 
 /// Parts of the names of operations that start with a symbol which they only refer to.
-const REFERRING: [&str; 17] = [
+const REFERRING: [&str; 20] = [
     "call",
     "launch",
     "invoke",
@@ -30,6 +30,9 @@ const REFERRING: [&str; 17] = [
     "selector",
     "apply",
     "assign",
+    "_read",
+    "_write",
+    "_match",
 ];
 const FUNCTIONS: [&str; 4] = ["func", "function", "kernel", "named_sequence"];
 const TYPES: [&[u8]; 8] = [b"index", b"tensor", b"memref", b"vector", b"complex", b"tuple", b"none", b"bf16"];

@@ -21,6 +21,9 @@ use std::time::UNIX_EPOCH;
 /// How much of a file is read before it is known to be worth reading.
 const HEAD_BYTES: u64 = 64 << 10;
 
+/// A larger piece keeps its reader waiting. A file of C, C++ or Rust is all one piece.
+const SLOW_PIECE_BYTES: usize = 1 << 20;
+
 pub struct View {
     pub path: PathBuf,
     /// It changes when the file does.
@@ -175,6 +178,12 @@ impl View {
             });
             (index, piece.start as u32, symbols)
         })
+    }
+
+    /// Whether the symbols at `offset` can be had at once.
+    pub fn is_ready(&self, offset: usize) -> bool {
+        let piece = self.pieces.get(self.pieces.partition_point(|(piece, _)| piece.end <= offset));
+        piece.is_none_or(|(piece, symbols)| piece.len() <= SLOW_PIECE_BYTES || symbols.get().is_some())
     }
 
     fn name(&self, piece: usize, occurrence: &Occurrence) -> Name {

@@ -51,7 +51,7 @@ fn part_of_file(root: &Root, tools: &dyn Tools, view: &View, request: &Request) 
     }
     let part = request.part();
     Some(match part {
-        "lines" => pages::lines::block(view, request.get(part)?)?.into(),
+        "lines" => pages::lines::block(view, request.get(part)?, request.text("draft").is_some())?.into(),
         "text" => pages::lines::whole(view, request.get(part)?)?,
         "definition" => pages::names::definition(view, request.get(part)?)?,
         "uses" => pages::names::uses(view, request.get(part)?, request.get("from")).into(),

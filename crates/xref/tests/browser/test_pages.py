@@ -200,6 +200,19 @@ def test_a_million_lines_come_as_they_are_looked_at(page, root, photograph):
         path.unlink()
 
 
+def test_a_large_source_file_gets_its_links_after_its_text(page, root):
+    path = root / "large.c"
+    path.write_text("int first;\n" + "// Nothing but a remark of some length.\n" * 40_000 + "int *last = &first;\n")
+    try:
+        assert "draft" in page.request.get("/files/large.c?lines=0&draft").text()
+        page.goto("/files/large.c#L40002:14")
+        expect(page.locator("#L40002 [data-name].selected")).to_have_text("first")
+        page.keyboard.press("Enter")
+        expect_at(page, "#L1:5")
+    finally:
+        path.unlink()
+
+
 def test_names_and_contents_stay_text(page, root):
     markup = "<img src=x onerror=alert(1)>"
     folder = root / f"'\"{markup} #?%41&amp;"

@@ -85,6 +85,12 @@ fn llvm_names_have_their_scopes() {
 }
 
 #[test]
+fn a_block_s_address_is_a_use_of_that_block() {
+    let text = "define void @a() {\n$b:\n  store ptr blockaddress(@c, %$b), ptr null\n}\ndefine void @c() {\n$b:\n}";
+    assert_eq!(read(Language::Llvm, text).things("%$b"), ["2*", "3 6*"]);
+}
+
+#[test]
 fn llvm_with_errors_is_still_read() {
     let text = "define void @a(i32 %x {\n  %y = add (i32 %x, \"oops\nnext:\n  %z = { %y\n\ndefine void @b() {\n  %y = ?\n}\n@c = x";
     let read = read(Language::Llvm, text);

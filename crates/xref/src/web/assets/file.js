@@ -23,6 +23,7 @@ export function start(code) {
   function showSelection(part) {
     for (const old of part.querySelectorAll(".selected, .same")) old.classList.remove("selected", "same");
     part.querySelector(`#L${selected.line}`)?.classList.add("selected");
+    selected.identity ??= selectedName()?.dataset.name;
     for (const name of part.querySelectorAll(`[data-name="${selected.identity}"]`)) {
       name.classList.add(spotOf(name) === selected.spot ? "selected" : "same");
     }
@@ -56,10 +57,8 @@ export function start(code) {
     if (!own || mine !== selected) return;
     own.scrollIntoView({ block: "nearest" });
     selected.spot = own.hash.slice(2);
-    const name = selectedName();
-    selected.identity = name?.dataset.name;
     showSelection(code);
-    const { left, right } = name?.getBoundingClientRect() ?? {};
+    const { left, right } = selectedName()?.getBoundingClientRect() ?? {};
     const pane = code.getBoundingClientRect();
     if (left < pane.left + 120 || right > pane.right - 20) code.scrollLeft += left - pane.left - pane.width / 2;
   }

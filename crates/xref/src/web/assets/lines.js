@@ -102,29 +102,44 @@ export class Lines {
     if (this.#isFilling) return;
     this.#isFilling = true;
     try {
-      const missing = () => this.#blocksNear(1).find((number) => !this.#loads.has(number));
-      for (let number = missing(); number !== undefined; number = missing()) await this.#load(number);
+      for (;;) {
+        const missing = this.#blocksNear(1).find((number) => !this.#loads.has(number));
+        const draft = this.blocks.querySelector(".draft");
+        if (missing !== undefined) await this.#load(missing);
+        else if (draft) this.#replace(draft, await this.#fetch(draft.dataset.number, ""));
+        else break;
+      }
     } finally {
       this.#isFilling = false;
     }
   }
 
+  /** The block may come as a draft, with no highlighting yet. */
   #load(number) {
-    if (!this.#loads.has(number)) this.#loads.set(number, this.#fetch(number));
+    const insert = (block) => {
+      const later = [...this.blocks.children].find((other) => Number(other.dataset.number) > number);
+      this.#settle(this.blocks.insertBefore(block, later ?? null));
+    };
+    const forget = (error) => {
+      this.#loads.delete(number);
+      throw error;
+    };
+    if (!this.#loads.has(number)) this.#loads.set(number, this.#fetch(number, "&draft").then(insert, forget));
     return this.#loads.get(number);
   }
 
-  async #fetch(number) {
+  async #fetch(number, options) {
     const holder = document.createElement("template");
-    try {
-      holder.innerHTML = await request(`?lines=${number}&version=${this.view.dataset.version}`);
-    } catch (error) {
-      this.#loads.delete(number);
-      throw error;
-    }
-    const block = holder.content.firstElementChild;
-    const later = [...this.blocks.children].find((other) => Number(other.dataset.number) > number);
-    this.blocks.insertBefore(block, later ?? null);
+    holder.innerHTML = await request(`?lines=${number}${options}&version=${this.view.dataset.version}`);
+    return holder.content.firstElementChild;
+  }
+
+  #replace(draft, block) {
+    draft.replaceWith(block);
+    this.#settle(block);
+  }
+
+  #settle(block) {
     this.#place(block);
     this.decorate(block);
   }

@@ -39,7 +39,7 @@ pub fn page(root: &Root, view: &View) -> Markup {
                 data-block=(BLOCK_LINES) data-version=(view.version) data-whole[is_whole] {
                 div #blocks {
                     @if is_whole {
-                        @for block in (0..).map_while(|number| lines::block(view, number)) { (block) }
+                        @for block in (0..).map_while(|number| lines::block(view, number, false)) { (block) }
                     }
                 }
                 @if !is_whole { noscript { p.notice { "A file of this size needs JavaScript." } } }

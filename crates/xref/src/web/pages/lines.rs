@@ -20,11 +20,16 @@ enum Style {
     Name(Name),
 }
 
-/// The block with this number, from 0.
-pub fn block(view: &View, number: u32) -> Option<Markup> {
+/// The block with this number, from 0. Where highlighting would be slow, it is a draft without, if that will do.
+pub fn block(view: &View, number: u32, may_be_draft: bool) -> Option<Markup> {
     let first = number.checked_mul(BLOCK_LINES).filter(|&before| before < view.line_count())? + 1;
     let lines = (first..).take(BLOCK_LINES as usize).map_while(|number| Some((number, view.line(number)?)));
-    Some(html! { div.block data-number=(number) { @for (number, range) in lines { (line(view, number, range)) } } })
+    let is_draft = may_be_draft && !view.is_ready(view.line(first)?.start);
+    Some(html! {
+        div.block.draft[is_draft] data-number=(number) {
+            @for (number, range) in lines { (line(view, number, range, is_draft)) }
+        }
+    })
 }
 
 /// All of one line, as plain text.
@@ -32,10 +37,10 @@ pub fn whole(view: &View, number: u32) -> Option<Reply> {
     Some(Reply::new(TEXT, String::from_utf8_lossy(&view.text()[view.line(number)?])))
 }
 
-fn line(view: &View, number: u32, whole: Range<usize>) -> Markup {
+fn line(view: &View, number: u32, whole: Range<usize>, is_draft: bool) -> Markup {
     let text = view.text();
     let end = character_start(text, whole.end.min(whole.start + LINE_BYTES)).max(whole.start);
-    let styled = styled(view, whole.start..end);
+    let styled = if is_draft { Vec::new() } else { styled(view, whole.start..end) };
     let starts_function = styled.iter().any(|(_, style)| matches!(style, Style::Name(name) if name.defines_function()));
     let mut done = whole.start;
     html! {

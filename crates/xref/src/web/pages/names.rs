@@ -88,10 +88,12 @@ pub fn uses(view: &View, spot: Spot, from: Option<usize>) -> Markup {
     }
 }
 
-/// The file's definitions that hold `filter`, in any case.
+/// The file's definitions that hold `filter`, in any case. In IR the functions come first, as the rest can be many.
 pub fn outline(view: &View, filter: &str) -> Markup {
     let filter = filter.to_lowercase();
-    let labelled = view.outline().iter().filter_map(|name| {
+    let (first, rest): (Vec<_>, Vec<_>) =
+        view.outline().iter().partition(|name| view.family().is_none() || name.defines_function());
+    let labelled = first.into_iter().chain(rest).filter_map(|name| {
         let spelling = shown(view.spelling(name));
         let label = aliases::source_name(view.spelling(name)).map(|label| shown(label.as_bytes()).into_owned());
         let fits = |text: &str| text.to_lowercase().contains(&filter);
