@@ -36,6 +36,13 @@ export class Lines {
     this.blocks.style.height = `${this.height}px`;
     view.addEventListener("scroll", () => this.#follow());
     view.addEventListener("scrollend", () => this.excess && this.#scrollTo(this.#top));
+    // The browser would glide there, and miss if the scroll bar were put right on the way.
+    view.addEventListener("keydown", (event) => {
+      const line = { Home: 1, End: this.count }[event.key];
+      if (!line || event.altKey || event.shiftKey) return;
+      event.preventDefault();
+      this.show(line);
+    });
     new ResizeObserver(() => this.#fill()).observe(view);
   }
 
