@@ -6,74 +6,92 @@ use crate::arguments::Common;
 use crate::messages::{Style, printable};
 use clap::Args;
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
-use irloom_xref::{Cache, Progress};
+use irloom_xref::{Cache, Progress, Update};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 #[derive(Args)]
 pub struct Index {
-    /// The folders to index, each on its own
-    #[arg(value_name = "PATH", default_value = ".")]
-    paths: Vec<PathBuf>,
-    /// Delete their indexes instead
+    /// The folder to index
+    #[arg(default_value = ".")]
+    path: PathBuf,
+    /// Go on updating until interrupted, so that searches need not check every file for changes
+    #[cfg(target_os = "linux")]
+    #[arg(long, conflicts_with = "remove")]
+    watch: bool,
+    /// Delete the folder's index
     #[arg(long)]
     remove: bool,
 }
 
 impl Index {
     pub fn run(&self, common: &Common) -> Exit {
-        let messages = common.messages();
+        let (messages, name) = (common.messages(), self.path.to_string_lossy());
         let Some(cache) = Cache::of_user() else {
             return messages.fail("irloom", "cannot-write", "there is no home folder; set IRLOOM_CACHE_DIR".into());
         };
-        let (mut skipped, mut exit) = (Skipped::new(messages), Exit::Success);
-        for path in &self.paths {
-            let name = path.to_string_lossy();
-            let done = match self.remove {
-                true => cache.remove(path).map(|was| if was { "removed its index" } else { "has no index" }.into()),
-                false => update(common, &cache, path, &mut skipped),
-            };
-            match done {
-                Ok(_) if common.message_format == Style::Json => {}
-                // There is nowhere to report a failure to print.
-                Ok(summary) => _ = writeln!(io::stderr(), "{}", printable(&format!("{name}: {summary}"))),
-                Err(error) if path.read_dir().is_err() && !self.remove => {
-                    exit = messages.fail(&name, "cannot-read", format!("cannot index this as a folder: {error}"));
-                }
-                Err(error) => {
-                    let message = format!("cannot write its index, whose place IRLOOM_CACHE_DIR can change: {error}");
-                    exit = messages.fail(&name, "cannot-write", message);
-                }
-            }
+        if !self.remove
+            && let Err(error) = self.path.read_dir()
+        {
+            return messages.fail(&name, "cannot-read", format!("cannot index this as a folder: {error}"));
         }
-        if skipped.finish() == Exit::Success { exit } else { Exit::Failure }
+        let style = ProgressStyle::with_template("indexing {wide_bar} {bytes}/{total_bytes}, {eta} left");
+        let shows_bar = common.message_format == Style::Human && io::stderr().is_terminal();
+        let bar = if shows_bar { ProgressBar::no_length() } else { ProgressBar::hidden() };
+        bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let progress = |Progress { bytes, total_bytes }| {
+            if bytes == 0 && total_bytes > 0 {
+                bar.set_length(total_bytes);
+                bar.reset();
+            }
+            bar.set_position(bytes);
+        };
+        let (mut exit, mut is_first) = (Exit::Success, true);
+        let mut updated = |update: Update| {
+            bar.finish_and_clear();
+            if std::mem::take(&mut is_first) || update.files_read > 0 {
+                exit = show(common, &self.path, update);
+            }
+        };
+        let done = match self {
+            Self { remove: true, .. } => {
+                let removed = cache.remove(&self.path);
+                removed.map(|was_there| {
+                    say(common, &self.path, if was_there { "removed its index" } else { "it has no index" })
+                })
+            }
+            #[cfg(target_os = "linux")]
+            Self { watch: true, .. } => cache.watch(&self.path, &false.into(), progress, updated),
+            _ => cache.update(&self.path, progress).map(&mut updated),
+        };
+        bar.finish_and_clear();
+        done.map_or_else(
+            |error| messages.fail(&name, "cannot-write", format!("cannot write its index: {error}")),
+            |()| exit,
+        )
     }
 }
 
-fn update(common: &Common, cache: &Cache, path: &Path, skipped: &mut Skipped) -> io::Result<String> {
-    let is_watched = common.message_format == Style::Human && io::stderr().is_terminal();
-    let style = ProgressStyle::with_template("indexing {wide_bar} {bytes}/{total_bytes}, {eta} left");
-    let bar = if is_watched { ProgressBar::no_length() } else { ProgressBar::hidden() };
-    bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-    let start = Instant::now();
-    let update = cache.update(path, |Progress { bytes, total_bytes }| {
-        if bytes == 0 {
-            bar.set_length(total_bytes);
-        }
-        bar.set_position(bytes);
-    });
-    bar.finish_and_clear();
-    let update = update?;
+fn say(common: &Common, path: &Path, text: &str) {
+    if common.message_format != Style::Json {
+        // There is nowhere to report a failure to print.
+        let _ = writeln!(io::stderr(), "{}", printable(&format!("{}: {text}", path.display())));
+    }
+}
+
+fn show(common: &Common, path: &Path, update: Update) -> Exit {
+    let Update { files, files_read, unwatched_folders, .. } = update;
+    let mut skipped = Skipped::new(common.messages());
     update.errors.into_iter().for_each(|error| skipped.show(error, false));
-    Ok(format!(
-        "{}read {} of {} files ({}) in {:.2} s; the index has {} in {}",
-        if update.was_unusable { "rebuilt what was damaged or of another version; " } else { "" },
-        update.files_read,
-        update.files,
-        HumanBytes(update.bytes_read),
-        start.elapsed().as_secs_f64(),
-        HumanBytes(update.index_bytes),
-        update.folder.display(),
-    ))
+    let exit = skipped.finish();
+    if update.was_unusable {
+        say(common, path, "rebuilt what was damaged or of another version");
+    }
+    if unwatched_folders > 0 {
+        say(common, path, &format!("{unwatched_folders} folders cannot be watched; searches check their files"));
+    }
+    let (read, kept) = (HumanBytes(update.bytes_read), HumanBytes(update.index_bytes));
+    let index = format!("the index has {kept}, in {}", update.folder.display());
+    say(common, path, &format!("read {files_read} of {files} files ({read}); {index}"));
+    exit
 }

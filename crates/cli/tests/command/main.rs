@@ -21,4 +21,6 @@ mod mlir;
 mod output;
 mod sandbox;
 #[cfg(feature = "xref")]
+mod search;
+#[cfg(feature = "xref")]
 mod serve;

@@ -48,6 +48,7 @@ impl Sandbox {
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_irloom"));
         command.args(words.split_whitespace()).current_dir(self.0.path()).env_remove("CLICOLOR_FORCE");
+        command.env("IRLOOM_CACHE_DIR", self.path(".cache"));
         command
     }
 

@@ -125,6 +125,7 @@ impl<'a> Listing<'a> {
 
 pub struct Catalog {
     bytes: Input,
+    pub checksum: u32,
     pub shards: Vec<ShardName>,
     /// Where each folder's listing is, by the digest of its path.
     folders: FxHashMap<u64, Range<usize>>,
@@ -145,10 +146,10 @@ impl Catalog {
 
     fn decode(bytes: Input, root: &Path) -> Option<Self> {
         let (body, checksum) = bytes.split_last_chunk()?;
-        let mut reader = Reader(body);
+        let (mut reader, checksum) = (Reader(body), u32::from_le_bytes(*checksum));
         let is_sound = reader.bytes()? == VERSION.as_bytes()
             && reader.bytes()? == root.as_os_str().as_encoded_bytes()
-            && crc32fast::hash(body) == u32::from_le_bytes(*checksum);
+            && crc32fast::hash(body) == checksum;
         if !is_sound {
             return None;
         }
@@ -160,20 +161,11 @@ impl Catalog {
             folders.insert(digest, start..start + length as usize);
             start += length as usize;
         }
-        Some(Self { bytes, shards, folders })
+        Some(Self { bytes, checksum, shards, folders })
     }
 
-    /// The folder at `path` from `base`, which is a path from the root.
-    pub fn folder(&self, base: &Path, path: &Path) -> Option<Listing<'_>> {
-        let joined;
-        let path = match (base.as_os_str().is_empty(), path.as_os_str().is_empty()) {
-            (true, _) => path,
-            (_, true) => base,
-            _ => {
-                joined = base.join(path);
-                &joined
-            }
-        };
+    /// The folder at a path from the root.
+    pub fn folder(&self, path: &Path) -> Option<Listing<'_>> {
         let path = path.as_os_str().as_encoded_bytes();
         let mut bytes = Reader(self.bytes.get(self.folders.get(&digest(path))?.clone())?);
         (bytes.bytes()? == path).then_some(())?;
@@ -211,7 +203,8 @@ impl CatalogWriter {
         self.table.u32((out.0.len() - start) as u32);
     }
 
-    pub fn write(self, folder: &Path, root: &Path, shards: &[ShardName]) -> io::Result<()> {
+    /// Gives its checksum.
+    pub fn write(self, folder: &Path, root: &Path, shards: &[ShardName]) -> io::Result<u32> {
         let mut out = Writer::default();
         out.bytes(VERSION.as_bytes());
         out.bytes(root.as_os_str().as_encoded_bytes());
@@ -219,10 +212,11 @@ impl CatalogWriter {
         shards.iter().for_each(|shard| shard.encode(&mut out));
         out.bytes(&self.table.0);
         out.0.extend(self.listings.0);
-        out.u32(crc32fast::hash(&out.0));
+        let checksum = crc32fast::hash(&out.0);
+        out.u32(checksum);
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(&out.0)?;
         file.persist(folder.join(FILE_NAME))?;
-        Ok(())
+        Ok(checksum)
     }
 }

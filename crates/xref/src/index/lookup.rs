@@ -2,6 +2,7 @@
 
 use super::Cache;
 use super::catalog::{Catalog, Pieces};
+use super::changes::Changes;
 use super::piece::{Place, Stored};
 use super::shard::Shard;
 use crate::Query;
@@ -18,6 +19,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 /// An index, opened for one query. Its shards are opened as they are needed.
 pub struct Lookup<'q> {
     pub catalog: Catalog,
+    /// What has changed since, if a watcher tells.
+    pub changes: Option<Changes>,
     folder: PathBuf,
     query: &'q Query,
     shards: Vec<OnceLock<Option<Shard>>>,
@@ -30,7 +33,11 @@ impl<'q> Lookup<'q> {
         let folder = cache.folder_for(root);
         let catalog = Catalog::open(&folder, root)?;
         let shards = catalog.shards.iter().map(|_| OnceLock::new()).collect();
-        Ok(Self { catalog, folder, query, shards, has_damage: AtomicBool::new(false) })
+        #[cfg(target_os = "linux")]
+        let changes = super::watch::ask(&folder, root, catalog.checksum);
+        #[cfg(not(target_os = "linux"))]
+        let changes = None;
+        Ok(Self { catalog, changes, folder, query, shards, has_damage: AtomicBool::new(false) })
     }
 
     /// Whether a part that was needed could not be read.

@@ -5,11 +5,14 @@
 
 mod cache;
 pub(crate) mod catalog;
+pub(crate) mod changes;
 mod lookup;
 mod piece;
 mod sealed;
 mod shard;
 mod update;
+#[cfg(target_os = "linux")]
+mod watch;
 
 pub use cache::Cache;
 pub(crate) use lookup::Lookup;

@@ -2,6 +2,7 @@
 
 use super::cache::{Cache, IGNORE_FILE, LOCK_FILE};
 use super::catalog::{self, Catalog, CatalogWriter, Content, Listed, Pieces, Record};
+use super::changes::SOCKET_FILE;
 use super::piece::{Analyzer, Place};
 use super::shard::{ShardName, ShardWriter};
 use crate::contents::Contents;
@@ -9,10 +10,11 @@ use crate::document::Document;
 use crate::symbols;
 use crate::tree::rules::{Markers, Rules};
 use crate::tree::stamp::{Stamp, Status};
-use crate::tree::walk::{Folder, Walk};
+use crate::tree::walk::{Folder, Known, Walk};
 use crate::{FileError, Language};
 use irloom::base::parallel::{self, lock};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -55,6 +57,12 @@ pub struct Update {
     pub was_unusable: bool,
     /// The files and folders that could not be read this time, in order.
     pub errors: Vec<FileError>,
+    /// While the tree is watched, how many of its folders cannot be. Searches examine their files one by one.
+    pub unwatched_folders: usize,
+    /// The checksum of the catalog.
+    pub(super) catalog: u32,
+    /// Each folder, and whether it has a file with several names.
+    pub(super) folders: FxHashMap<PathBuf, bool>,
 }
 
 /// A [`Content`] that owns its text.
@@ -81,7 +89,7 @@ impl FolderState {
     fn new(folder: &Folder) -> Self {
         let entries = folder.entries.iter().map(|entry| {
             let file = || {
-                let status = folder.handle.status(&entry.name).ok();
+                let status = folder.handle.as_ref().and_then(|handle| handle.status(&entry.name).ok());
                 let record = entry.record.filter(|record| status.is_some_and(|status| status.stamp == record.stamp));
                 let state = match record.map(|record| record.content) {
                     Some(Content::Text(pieces)) => State::Known(Content::Text(pieces)),
@@ -93,7 +101,7 @@ impl FolderState {
             };
             (entry.name.to_os_string(), (!entry.is_folder).then(file))
         });
-        let identity = (folder.status.stamp, folder.markers, folder.rules.fingerprint);
+        let identity = (folder.stamp, folder.markers, folder.rules.fingerprint);
         Self { path: folder.path.into(), identity, is_unchanged: folder.is_unchanged, entries: entries.collect() }
     }
 }
@@ -136,7 +144,11 @@ impl Cache {
         update.was_unusable = old.as_ref().is_err_and(|error| error.kind() != io::ErrorKind::NotFound);
         let old = old.ok();
 
-        let walk = Walk { root: canonical, known: old.as_ref().map(|old| (old, Path::new(""))), settles: true };
+        let walk = Walk {
+            root: canonical,
+            known: old.as_ref().map(|catalog| Known { catalog, changes: None, base: Path::new("") }),
+            settles: true,
+        };
         let mut folders = Vec::new();
         for visited in walk.run(Rules::above(canonical), |folder| Some(FolderState::new(folder))) {
             match visited {
@@ -151,6 +163,7 @@ impl Cache {
 
         let is_same_tree = folders.iter().all(|it| it.is_unchanged)
             && old.as_ref().is_some_and(|it| it.folder_count() == folders.len());
+        update.catalog = old.as_ref().map_or(0, |old| old.checksum);
         if !is_same_tree || update.files_read > 0 || shards != old_shards {
             let mut catalog = CatalogWriter::default();
             for folder in &folders {
@@ -160,9 +173,14 @@ impl Cache {
                     .map(|(name, file)| Listed { name, record: file.as_ref().map(FileState::record) });
                 catalog.add_folder(&folder.path, folder.identity, entries);
             }
-            catalog.write(&update.folder, canonical, &shards)?;
+            update.catalog = catalog.write(&update.folder, canonical, &shards)?;
         }
         update.index_bytes = remove_leftovers(&update.folder, &shards)?;
+        for FolderState { path, entries, .. } in folders {
+            let has_links =
+                entries.iter().any(|(_, file)| file.as_ref().is_some_and(|it| it.status.is_none_or(|it| it.links > 1)));
+            update.folders.insert(path, has_links);
+        }
         update.errors.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(update)
     }
@@ -288,7 +306,8 @@ fn remove_leftovers(folder: &Path, shards: &[ShardName]) -> io::Result<u64> {
     let mut bytes = 0;
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
-        let mut wanted = shards.iter().map(|shard| &*shard.file).chain([catalog::FILE_NAME, IGNORE_FILE, LOCK_FILE]);
+        let mut wanted =
+            shards.iter().map(|shard| &*shard.file).chain([catalog::FILE_NAME, IGNORE_FILE, LOCK_FILE, SOCKET_FILE]);
         if wanted.any(|name| entry.file_name() == name) {
             bytes += entry.metadata()?.len();
         } else {

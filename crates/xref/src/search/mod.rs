@@ -87,11 +87,7 @@ impl<'q> Search<'q> {
                 }
             }
         });
-        Summary {
-            used_index: planner.used_index(),
-            met_unusable_index: planner.met_unusable_index(),
-            files_read: files_read.into_inner(),
-        }
+        planner.summary(files_read.into_inner())
     }
 
     /// Searches `bytes` as if they were the file at `path`, whose extension tells the language of a text.

@@ -1,12 +1,12 @@
 //! Choosing the files that a search has to look at.
 
-use super::{FileError, Search};
+use super::{FileError, Search, Summary};
 use crate::index::Lookup;
 use crate::index::catalog::{Content, Pieces, Record};
 use crate::query::Subject;
 use crate::tree::rules::Rules;
-use crate::tree::stamp::{Handle, Stamp};
-use crate::tree::walk::{Folder, Walk};
+use crate::tree::stamp::Stamp;
+use crate::tree::walk::{Folder, Known, Walk};
 use irloom::base::parallel;
 use rustc_hash::FxHashMap;
 use std::ffi::OsStr;
@@ -48,12 +48,14 @@ impl<'s, 'q> Planner<'s, 'q> {
         Self { search, indexes: FxHashMap::default(), met_unusable_catalog: false }
     }
 
-    pub fn used_index(&self) -> bool {
-        self.indexes.values().any(Option::is_some)
-    }
-
-    pub fn met_unusable_index(&self) -> bool {
-        self.met_unusable_catalog || self.indexes.values().flatten().any(|index| index.has_damage())
+    pub fn summary(&self, files_read: usize) -> Summary {
+        let indexes = || self.indexes.values().flatten();
+        Summary {
+            used_index: indexes().next().is_some(),
+            used_watcher: indexes().any(|index| index.changes.is_some()),
+            met_unusable_index: self.met_unusable_catalog || indexes().any(|index| index.has_damage()),
+            files_read,
+        }
     }
 
     /// The nearest index that covers a canonical path, and the path in it.
@@ -99,8 +101,15 @@ impl<'s, 'q> Planner<'s, 'q> {
             // All will be needed, and threads that met them one by one would wait for each other.
             parallel::map(0..index.catalog.shards.len() as u32, || (), |(), shard| index.shard(shard).is_some());
         }
-        let walk =
-            Walk { root: &root, known: index.as_ref().map(|(index, inner)| (&index.catalog, *inner)), settles: false };
+        let walk = Walk {
+            root: &root,
+            known: index.as_ref().map(|(index, base)| Known {
+                catalog: &index.catalog,
+                changes: index.changes.as_ref(),
+                base,
+            }),
+            settles: false,
+        };
         let rules = if self.search.honours_ignore_files { Rules::above(&root) } else { Rules::off() };
         let chooser = Chooser { search: self.search, index: index.as_ref().map(|it| &it.0), root: path, seen_from };
         let mut tasks = Vec::new();
@@ -122,7 +131,7 @@ impl<'s, 'q> Planner<'s, 'q> {
         // A link's own name tells its language.
         let name = canonical.file_name().filter(|&name| path.file_name() == Some(name))?;
         let (index, inner) = self.index_of(canonical.parent()?)?;
-        let record = index.catalog.folder(inner, Path::new(""))?.entries().find(|entry| entry.name == name)?.record?;
+        let record = index.catalog.folder(inner)?.entries().find(|entry| entry.name == name)?.record?;
         let (stamp, Content::Text(pieces)) = (record.stamp, record.content) else { return None };
         Some(Step::Narrowed(index, stamp, pieces))
     }
@@ -154,26 +163,24 @@ impl<'q> Chooser<'_, 'q> {
             if needs_path && query.holds(&Subject { path: seen, language: None }, |_| None) == Some(false) {
                 continue;
             }
-            let step =
-                match self.index.zip(entry.record.filter(|record| is_current(&folder.handle, &entry.name, record))) {
-                    Some((index, Record { stamp, content: Content::Text(pieces) })) => {
-                        let Some(shard) = index.shard(pieces.shard) else {
-                            tasks.push(self.task(path_of(&entry.name), Step::Read));
-                            continue;
-                        };
-                        let in_text = |term| if shard.can_match(term, pieces.documents()) { None } else { Some(false) };
-                        if query.holds(&Subject { path: seen, language: Some(pieces.language) }, in_text) == Some(false)
-                        {
-                            continue;
-                        }
-                        Step::Narrowed(index.clone(), stamp, pieces)
+            let step = match self.index.zip(entry.record.filter(|record| is_current(folder, &entry.name, record))) {
+                Some((index, Record { stamp, content: Content::Text(pieces) })) => {
+                    let Some(shard) = index.shard(pieces.shard) else {
+                        tasks.push(self.task(path_of(&entry.name), Step::Read));
+                        continue;
+                    };
+                    let in_text = |term| if shard.can_match(term, pieces.documents()) { None } else { Some(false) };
+                    if query.holds(&Subject { path: seen, language: Some(pieces.language) }, in_text) == Some(false) {
+                        continue;
                     }
-                    Some((_, Record { content: Content::Foreign, .. })) => continue,
-                    Some((_, Record { content: Content::Damaged(reason), .. })) => {
-                        Step::Report(FileError::damaged(path_of(&entry.name), reason).into())
-                    }
-                    _ => Step::Read,
-                };
+                    Step::Narrowed(index.clone(), stamp, pieces)
+                }
+                Some((_, Record { content: Content::Foreign, .. })) => continue,
+                Some((_, Record { content: Content::Damaged(reason), .. })) => {
+                    Step::Report(FileError::damaged(path_of(&entry.name), reason).into())
+                }
+                _ => Step::Read,
+            };
             tasks.push(self.task(path.unwrap_or_else(|| path_of(&entry.name)), step));
         }
         tasks
@@ -185,6 +192,6 @@ impl<'q> Chooser<'_, 'q> {
 }
 
 #[inline]
-fn is_current(folder: &Handle, name: &OsStr, record: &Record) -> bool {
-    folder.status(name).is_ok_and(|status| status.stamp == record.stamp)
+fn is_current(folder: &Folder, name: &OsStr, record: &Record) -> bool {
+    folder.handle.as_ref().is_none_or(|handle| handle.status(name).is_ok_and(|status| status.stamp == record.stamp))
 }

@@ -66,6 +66,8 @@ impl std::error::Error for FileError {}
 pub struct Summary {
     /// Whether an index was used.
     pub used_index: bool,
+    /// Whether a watcher told what had changed since.
+    pub used_watcher: bool,
     /// Whether an index, or a part of one, was damaged or of another version. An update rebuilds it.
     pub met_unusable_index: bool,
     /// How many files had to be read whole, as no index had them as they are now.

@@ -35,7 +35,7 @@ pub fn list(root: &Path, folder: &Path) -> io::Result<Vec<Entry>> {
             return Err(io::ErrorKind::NotFound.into());
         }
         drop(entries);
-        (parent, rules) = (Some(found.handle), found.rules);
+        (parent, rules) = (found.handle, found.rules);
         path.push(step);
     }
 }

@@ -23,6 +23,12 @@ impl Markers {
         self.0 |= Self::NAMES.iter().position(|marker| name == *marker).map_or(0, |bit| 1 << bit);
     }
 
+    /// Whether a name is hidden, and does not bear on ignoring either.
+    #[cfg(target_os = "linux")]
+    pub fn is_irrelevant(name: &OsStr) -> bool {
+        name.as_encoded_bytes().starts_with(b".") && Self::NAMES.iter().all(|marker| name != *marker)
+    }
+
     fn of(folder: &Path) -> Self {
         let mut markers = Self::default();
         let present = Self::NAMES.iter().filter(|name| folder.join(name).symlink_metadata().is_ok());

@@ -21,13 +21,15 @@ pub struct Stamp(pub u64);
 pub struct Status {
     pub stamp: Stamp,
     pub size: u64,
+    /// How many names the file has.
+    pub links: u64,
     changed: Duration,
 }
 
 impl Status {
-    fn new(identity: u64, size: u64, modified: Duration, changed: Duration) -> Self {
+    fn new(identity: u64, size: u64, links: u64, modified: Duration, changed: Duration) -> Self {
         let stamp = Stamp(rustc_hash::FxBuildHasher.hash_one((identity, size, modified, changed)));
-        Self { stamp, size, changed }
+        Self { stamp, size, links, changed }
     }
 
     /// Waits until the clock has moved on from the last change. What is read after that either belongs to this
@@ -64,6 +66,7 @@ mod system {
         Status::new(
             stat.st_ino as u64,
             stat.st_size as u64,
+            stat.st_nlink as u64,
             modified,
             time(stat.st_ctime as i64, stat.st_ctime_nsec as u32),
         )
@@ -100,7 +103,7 @@ mod system {
 
     fn status(metadata: std::fs::Metadata) -> io::Result<Status> {
         let modified = metadata.modified()?.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        Ok(Status::new(0, metadata.len(), modified, modified))
+        Ok(Status::new(0, metadata.len(), 1, modified, modified))
     }
 
     impl super::Handle {

@@ -1,8 +1,9 @@
 //! Visiting the folders of a tree in parallel. A folder that has not changed is listed from the index.
 
 use super::rules::{Markers, Rules};
-use super::stamp::{Handle, Status};
-use crate::index::catalog::{Catalog, Listed, Record};
+use super::stamp::{Handle, Stamp};
+use crate::index::catalog::{Catalog, Listed, Listing, Record};
+use crate::index::changes::Changes;
 use irloom::base::parallel::lock;
 use std::borrow::Cow;
 use std::ffi::OsStr;
@@ -20,8 +21,9 @@ pub struct Entry<'a> {
 pub struct Folder<'a> {
     /// Its path from the root of the walk.
     pub path: &'a Path,
-    pub handle: Arc<Handle>,
-    pub status: Status,
+    /// There is none if a watcher vouches that the records are current.
+    pub handle: Option<Arc<Handle>>,
+    pub stamp: Stamp,
     pub markers: Markers,
     pub rules: Rules,
     /// In the order of their names, without what is hidden, ignored, a link or a device.
@@ -30,11 +32,19 @@ pub struct Folder<'a> {
     pub is_unchanged: bool,
 }
 
+/// What is known of a tree from an index.
+#[derive(Clone, Copy)]
+pub struct Known<'a> {
+    pub catalog: &'a Catalog,
+    pub changes: Option<&'a Changes>,
+    /// The path of the walk's root in them.
+    pub base: &'a Path,
+}
+
 pub struct Walk<'a> {
     /// The root, as a canonical path.
     pub root: &'a Path,
-    /// A catalog, and the root's path in it.
-    pub known: Option<(&'a Catalog, &'a Path)>,
+    pub known: Option<Known<'a>>,
     /// Whether the listings are to be kept.
     pub settles: bool,
 }
@@ -67,7 +77,7 @@ impl<'a> Walk<'a> {
         };
         for entry in folder.entries.iter().rev().filter(|entry| entry.is_folder) {
             let (path, handle, rules) = (path.join(&entry.name), folder.handle.clone(), folder.rules.clone());
-            scope.spawn(move |scope| self.descend(scope, path, Some(&handle), &rules, visit, visited));
+            scope.spawn(move |scope| self.descend(scope, path, handle.as_deref(), &rules, visit, visited));
         }
         if let Some(result) = visit(&folder) {
             lock(visited).push(Ok(result));
@@ -79,19 +89,42 @@ impl<'a> Walk<'a> {
     where
         'a: 'f,
     {
-        let canonical = || if path.as_os_str().is_empty() { self.root.into() } else { self.root.join(path) };
-        let handle = Arc::new(Handle::open(parent, path.file_name().map_or(self.root, Path::new))?);
-        let status = handle.own_status()?;
-        let known = self.known.and_then(|(catalog, root)| catalog.folder(root, path));
-        if let Some(known) = known.filter(|known| known.stamp == status.stamp) {
-            let rules = outer.within(canonical, known.markers);
-            if rules.fingerprint == known.fingerprint {
-                let entry =
-                    |Listed { name, record }| Entry { name: name.into(), is_folder: Option::is_none(&record), record };
-                let mut entries = Vec::with_capacity(known.count);
-                entries.extend(known.entries().map(entry));
-                return Ok(Folder { path, handle, status, markers: known.markers, rules, entries, is_unchanged: true });
+        let canonical = || joined(self.root, path).into_owned();
+        let unchanged = |known: Listing<'a>, handle| {
+            let rules =
+                Some(outer.within(canonical, known.markers)).filter(|it| it.fingerprint == known.fingerprint)?;
+            let mut entries = Vec::with_capacity(known.count);
+            entries.extend(known.entries().map(|it| Entry {
+                name: it.name.into(),
+                is_folder: it.record.is_none(),
+                record: it.record,
+            }));
+            Some(Folder {
+                path,
+                handle,
+                stamp: known.stamp,
+                markers: known.markers,
+                rules,
+                entries,
+                is_unchanged: true,
+            })
+        };
+        let mut known = None;
+        if let Some(Known { catalog, changes, base }) = self.known {
+            let path = joined(base, path);
+            known = catalog.folder(&path);
+            let is_vouched_for = changes.is_some_and(|changes| !changes.touch(&path));
+            if let Some(folder) = known.filter(|_| is_vouched_for).and_then(|known| unchanged(known, None)) {
+                return Ok(folder);
             }
+        }
+        let handle = match parent.zip(path.file_name()) {
+            Some((parent, name)) => Handle::open(Some(parent), name.as_ref())?,
+            None => Handle::open(None, &canonical())?,
+        };
+        let (status, handle) = (handle.own_status()?, Some(Arc::new(handle)));
+        if let Some(folder) = known.filter(|it| it.stamp == status.stamp).and_then(|it| unchanged(it, handle.clone())) {
+            return Ok(folder);
         }
         if self.settles {
             status.settle();
@@ -121,6 +154,15 @@ impl<'a> Walk<'a> {
                 entries[index].record = record;
             }
         }
-        Ok(Folder { path, handle, status, markers, rules, entries, is_unchanged: false })
+        Ok(Folder { path, handle, stamp: status.stamp, markers, rules, entries, is_unchanged: false })
+    }
+}
+
+/// As `join`, but with no slash at the end.
+fn joined<'p>(base: &'p Path, path: &'p Path) -> Cow<'p, Path> {
+    match (base.as_os_str().is_empty(), path.as_os_str().is_empty()) {
+        (true, _) => path.into(),
+        (_, true) => base.into(),
+        _ => base.join(path).into(),
     }
 }

@@ -1,7 +1,7 @@
 //! Sketching C and C++: cutting it into items, and leaving out annotations and the code that declares nothing.
 
 use super::c_macros::annotation_end;
-use super::keywords::{is_built_in_type, is_control, is_specifier};
+use super::keywords::{is_built_in_type, is_control, is_specifier, is_type_operator};
 use super::lexer::Sort;
 use super::outline::Role;
 use super::sketch::{Items, Sketch};
@@ -67,8 +67,8 @@ pub fn sketch(items: &mut Items) {
     while at < length {
         at = sketcher.step(at);
     }
-    while !sketcher.suspended.is_empty() {
-        sketcher.resume_class();
+    while !sketcher.open.is_empty() {
+        sketcher.close_braces(length);
     }
     sketcher.finish_item();
 }
@@ -131,7 +131,7 @@ impl Sketcher<'_, '_> {
                 self.next_braces = Some(if has_members { Braces::Members } else { Braces::Declarations });
             }
             b":" if self.next_braces == Some(Braces::Statements) => self.in_initializers = !self.in_function(),
-            b"typeof" | b"__typeof" | b"__typeof__" | b"__decltype" | b"_Atomic" if code.at(at + 1) == b"(" => {
+            word if is_type_operator(word) && code.at(at + 1) == b"(" => {
                 self.keep(at);
                 return code.skip_call(at);
             }
@@ -251,7 +251,9 @@ impl Sketcher<'_, '_> {
         if closed == Braces::Members {
             self.resume_class();
         }
-        self.keep(at);
+        // At the end of a text that is cut short, the brace is made up.
+        self.items.sketch.push_as(code.get(at), if at < code.len() { b"}" } else { b";}" });
+        self.kept = [at, self.kept[0]];
         (self.next_braces, self.has_closed_block) = (next_braces, closed == Braces::Statements);
         let goes_on = matches!(code.at(at + 1), b"catch" | b"," | b";" | b"(" | b")" | b"&&" | b"||" | b">");
         if closed == Braces::Statements && self.is_at_top() && !goes_on && at >= self.parentheses_end {
@@ -359,7 +361,7 @@ impl Sketcher<'_, '_> {
             }
             b"return" | b"break" | b"continue" | b"goto" | b"throw" | b"delete" | b"this" | b"static_assert" => whole(),
             b"operator" | b"++" | b"--" | b"*" | b"(" => whole(),
-            _ if !code.is_name(at) => None,
+            word if !code.is_name(at) || is_type_operator(word) => None,
             _ if code.at(at + 1) == b"::" => {
                 let last = (at..at + LOOK_AHEAD).step_by(2).find(|&name| code.at(name + 1) != b"::")?;
                 self.idle_statement_end(last).filter(|_| code.is_name(last))

@@ -83,3 +83,8 @@ pub fn is_annotation(word: &[u8]) -> bool {
 pub fn is_control(word: &[u8]) -> bool {
     matches!(word, b"if" | b"for" | b"while" | b"switch" | b"constexpr")
 }
+
+/// Whether a word makes a type of what follows it in parentheses.
+pub fn is_type_operator(word: &[u8]) -> bool {
+    matches!(word, b"typeof" | b"__typeof" | b"__typeof__" | b"__decltype" | b"_Atomic")
+}
