@@ -1,4 +1,11 @@
 //! Finds where a name is defined and used, across LLVM IR, MLIR, AMDGPU code and the sources beside them.
+//!
+//! Parse a [`Query`], and run a [`Search`] of it. A [`Cache`] holds indexes, which make searches quicker and change
+//! no result. [`symbols`] has the names and scopes of one text, and [`web`] shows a tree in a browser.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/search.md")]
+struct Manual;
 
 mod contents;
 pub mod document;

@@ -6,6 +6,7 @@ mod jobs;
 mod measure;
 mod python;
 mod rust;
+mod search;
 mod shapes;
 
 use crate::tools;
@@ -21,6 +22,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("growth", commands::growth),
     ("rust", rust::run),
     ("python", python::run),
+    ("search", search::run),
 ];
 
 #[derive(clap::Args)]
@@ -42,6 +44,8 @@ pub struct Bench {
     /// How often to run each command; the median counts
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
     runs: u16,
+    #[command(flatten)]
+    search: search::Options,
 }
 
 impl Bench {

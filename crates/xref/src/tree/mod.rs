@@ -45,14 +45,3 @@ pub fn contains(root: &Path, path: &Path) -> bool {
     let Some((folder, name)) = path.parent().zip(path.file_name()) else { return path.as_os_str().is_empty() };
     list(root, folder).is_ok_and(|entries| entries.iter().any(|entry| entry.name == name))
 }
-
-/// The paths from `root` of all the files under it, in order. Folders that cannot be read are left out.
-pub fn files(root: &Path) -> Vec<PathBuf> {
-    let Ok(root) = &root.canonicalize() else { return Vec::new() };
-    let visited = Walk { root, known: None, settles: false }.run(Rules::above(root), |folder| {
-        Some(folder.entries.iter().filter(|it| !it.is_folder).map(|it| folder.path.join(&it.name)).collect::<Vec<_>>())
-    });
-    let mut files: Vec<_> = visited.into_iter().flatten().flatten().collect();
-    files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-    files
-}
