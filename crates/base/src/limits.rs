@@ -52,7 +52,10 @@ pub const QUERY_REGEX_BYTES: usize = 32 << 20;
 pub const SOURCE_NESTING: usize = 128;
 
 /// The most bytes of code in one top-level item of those languages whose definitions are looked for.
-pub const SOURCE_ITEM_BYTES: usize = 4 << 20;
+pub const SOURCE_ITEM_BYTES: usize = 1 << 20;
 
 /// The most steps that tree-sitter may take for each of those bytes.
 pub const SOURCE_PARSER_STEPS: usize = 20;
+
+/// The most steps that it may take in an item after a syntax error. These are far slower.
+pub const SOURCE_RECOVERY_STEPS: usize = 50_000;

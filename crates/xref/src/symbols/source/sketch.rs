@@ -6,9 +6,9 @@ use super::code::Code;
 use super::lexer::{Lexeme, Sort};
 use super::outline::Outline;
 use irloom::base::Span;
-use irloom::base::limits::{SOURCE_ITEM_BYTES, SOURCE_PARSER_STEPS};
+use irloom::base::limits::{SOURCE_ITEM_BYTES, SOURCE_NESTING, SOURCE_PARSER_STEPS, SOURCE_RECOVERY_STEPS};
 use std::ops::ControlFlow;
-use tree_sitter::{Node, ParseOptions, Parser};
+use tree_sitter::{Node, ParseOptions, ParseState, Parser};
 
 /// tree-sitter reports its progress once in this many steps.
 const STEPS_PER_REPORT: usize = 100;
@@ -21,15 +21,24 @@ pub struct Sketch {
     origins: Vec<(u32, Span)>,
     /// The text that closes what the sketch begins with.
     closing: &'static [u8],
+    /// How many `<` of this statement have no `>` yet. The parser tries each as a template's and as an operator.
+    open_angles: usize,
 }
 
 impl Sketch {
     /// A sketch for items that can stand only between `opening` and `closing`.
     pub fn between(opening: &[u8], closing: &'static [u8]) -> Self {
-        Self { text: opening.into(), origins: Vec::new(), closing }
+        Self { text: opening.into(), closing, ..Self::default() }
     }
     /// Adds a lexeme, spelled as `text`.
     pub fn push_as(&mut self, lexeme: Lexeme, text: &[u8]) {
+        self.open_angles = match text {
+            b"<" if self.open_angles == SOURCE_NESTING => return,
+            b"<" => self.open_angles + 1,
+            b">" => self.open_angles.saturating_sub(1),
+            b";" | b"{" | b"}" => 0,
+            _ => self.open_angles,
+        };
         if self.origins.last().is_some_and(|(_, last)| last.end != lexeme.start) {
             self.text.push(b' ');
         }
@@ -98,7 +107,10 @@ impl Items<'_> {
         let text = &self.sketch.text;
         // The bound counts steps rather than time, so that every run finds the same.
         let mut reports_left = 10 + text.len() * SOURCE_PARSER_STEPS / STEPS_PER_REPORT;
-        let mut count = |_: &_| {
+        let mut count = |state: &ParseState| {
+            if state.has_error() {
+                reports_left = reports_left.min(SOURCE_RECOVERY_STEPS / STEPS_PER_REPORT);
+            }
             reports_left = reports_left.saturating_sub(1);
             if reports_left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
