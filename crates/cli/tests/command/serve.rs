@@ -166,6 +166,18 @@ fn a_container_s_members_are_kept_apart() {
 }
 
 #[test]
+fn a_name_with_escapes_has_a_graph() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.ll", r#"define void @"a\22"() { ret void }"#);
+    sandbox.write("a.mlir", r#""a.func"() ({ "a.return"() : () -> () }) {sym_name = "a\22"} : () -> ()"#);
+    sandbox.write("a.s", ".globl \"a\\42\"\n\"a\\42\": s_endpgm");
+    let server = Server::new(&sandbox, "--mcpu gfx942");
+    for target in ["a.ll?graph=1", "a.mlir?graph=1", "a.s?graph=2"] {
+        assert!(server.page(&format!("/files/{target}")).contains("<svg"), "{target}");
+    }
+}
+
+#[test]
 fn the_errors_of_bitcode_are_at_the_lines_of_its_text() {
     let sandbox = Sandbox::new();
     let text = "define i32 @f() {\n  %a = add i32 %b, 1\n  %b = add i32 1, 1\n  ret i32 %a\n}";
