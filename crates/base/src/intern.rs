@@ -12,7 +12,8 @@ const FIRST_BUCKETS: usize = 128;
 /// Each level has four times the buckets of the one before. The last holds more than 32 bits can number.
 const LEVELS: usize = 14;
 
-/// One cache line of slots. A slot is zero, or half a hash above an entry's number plus one, and then never changes.
+/// One cache line of slots. A slot is zero, or half a hash above an entry's number plus one, and only `replace` changes
+/// it again.
 #[derive(Default)]
 #[repr(align(64))]
 struct Bucket([AtomicU64; 8]);
@@ -126,8 +127,19 @@ impl<T> Interner<T> {
     where
         T: Hash + Eq,
     {
-        self.search(self.hasher.hash_one(&value), |entry| *entry == value, || Some(index));
+        let hash = self.hasher.hash_one(&value);
         *self.get_mut(index) = value;
+        let value = self.get(index);
+        if self.search(hash, |entry| entry == value, || None).is_some() {
+            return;
+        }
+        // An entry that had this value before left its slot behind. Unless that is taken over, a value that comes and
+        // goes would fill a bucket at every level.
+        let is_left =
+            |held: u64| held >> 32 == hash >> 32 && self.hasher.hash_one(self.get(held as u32 - 1)) >> 32 != hash >> 32;
+        let mut slots = (0..LEVELS).flat_map(|level| self.bucket(hash, level));
+        let free = slots.find(|slot| matches!(slot.load(Ordering::Relaxed), held if held == 0 || is_left(held)));
+        free.expect("the last level has room").store(hash >> 32 << 32 | u64::from(index + 1), Ordering::Relaxed);
     }
 }
 
@@ -176,5 +188,17 @@ mod tests {
         table.replace(index, 2);
         assert_eq!(table.intern(&2), index);
         assert_ne!(table.intern(&1), index);
+    }
+
+    #[test]
+    fn a_value_that_comes_and_goes_keeps_one_slot() {
+        let mut table = Interner::<u32>::default();
+        for number in 1..50 {
+            let index = table.push(number);
+            table.replace(index, 0);
+            assert_eq!(table.intern(&0), index);
+            table.replace(index, number);
+        }
+        assert!(table.levels[2].get().is_none());
     }
 }
