@@ -23,11 +23,11 @@ mod work;
 use pyo3::prelude::*;
 use std::ffi::OsString;
 
-/// Runs the `irloom` command. `python` is the interpreter with which it can start itself again.
+/// Runs the `irloom` command. It starts itself again as `python` with `script`.
 #[pyfunction]
-fn run_command(py: Python<'_>, words: Vec<OsString>, python: OsString) -> u8 {
+fn run_command(py: Python<'_>, words: Vec<OsString>, python: OsString, script: OsString) -> u8 {
     irloom_cli::grow_heaps_in_large_steps();
-    irloom_cli::set_launcher(python, ["-I", "-m", "irloom"].map(OsString::from).into());
+    irloom_cli::set_launcher(python, vec!["-c".into(), script]);
     py.detach(|| irloom_cli::run(words) as u8)
 }
 

@@ -109,6 +109,15 @@ def test_branches_and_exceptions():
     assert_sound(module)
 
 
+def test_block_addresses_follow_many_edits():
+    b = start("void ()")[0]
+    blocks = [b.function.add_block() for _ in range(100)]
+    addresses = [b.block_address(block) for block in blocks]
+    for _ in blocks:
+        b.function.add_block().move_after(b.block)
+        assert [address.block for address in addresses] == blocks
+
+
 def test_funclets():
     b = start("void ()")[0]
     function = b.function
@@ -143,7 +152,7 @@ def test_globals_types_and_metadata():
     function.add_attributes('cold "a"="b"')
     function.arguments[0].add_attributes("byval(%node)")
     function.remove_attributes("cold")
-    function.calling_convention = "cc77"
+    function.calling_convention, head.comdat = "cc77", ("head", "largest")
     assert (function.attributes, function.arguments[0].attributes) == ({"a": "b"}, {"byval": node})
     loop = module.metadata([None, ["unroll", 4]], distinct=True)
     loop.set_operand(0, loop)
@@ -218,6 +227,7 @@ def test_globals_are_replaced_and_erased(module, summer):
         lambda b, x: b.call(b.function, []),
         lambda b, x: b.call(None, []),
         lambda b, x: b.ret(),
+        lambda b, x: [b.function.module.add_struct("s") for _ in range(2)],
         lambda b, x: b.function.module.add_variable("f", "i8"),
         lambda b, x: b.function.module.type("void").array(1),
         lambda b, x: b.function.module.node("DIFile", filename="a"),

@@ -11,8 +11,8 @@ use crate::data::{Object, Text};
 use crate::error::mistake;
 use irloom::llvm::attribute::Positions;
 use irloom::llvm::{
-    self, Align, CodeModel, Comdat, DllStorage, GlobalKind, Linkage, Origin, Sanitizers, Selection, StringId,
-    ThreadLocal, UnnamedAddr, Visibility,
+    self, Align, CodeModel, DllStorage, GlobalKind, Linkage, Sanitizers, Selection, StringId, ThreadLocal, UnnamedAddr,
+    Visibility,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -220,11 +220,7 @@ impl Global {
         let selection = keyword(&selection, "selection kind", Selection::from_keyword)?;
         self.0.set(py, |state| {
             state.global(slot)?;
-            let module = state.module_mut()?;
-            let name = module.strings.intern(checked_name(&name)?);
-            let existing = module.comdats.iter().find(|(_, comdat)| comdat.name == name).map(|(id, _)| id);
-            let id = existing.unwrap_or_else(|| module.comdats.push(Comdat { name, selection, origin: Origin::NONE }));
-            module.comdats[id].selection = selection;
+            let id = state.comdat(checked_name(&name)?, selection)?;
             state.global_mut(slot).map(|global| global.comdat = Some(id))
         })
     }

@@ -332,13 +332,8 @@ impl Module {
     fn add_struct(this: &Bound<'_, Self>, name: Text, fields: Option<Many<TypeArg>>, packed: bool) -> Object {
         this.change(this.py(), |state| {
             let body = fields.map(|fields| struct_body(state, &fields.0, packed)).transpose()?;
-            let llvm::Module { types, strings, .. } = state.module();
-            let is_taken = |name| types.iter().any(|(ty, _)| types.named(ty).is_some_and(|named| named.name == name));
-            if !name.is_empty() && strings.find(&*name).is_some_and(is_taken) {
-                return Err(mistake(format!("`%{}` exists already", name.escape_ascii())));
-            }
-            let ty = types.new_struct(strings.intern(checked_name(&name)?));
-            body.zip(types.named(ty)).map(|(body, named)| named.define(Some(body), Origin::NONE));
+            let ty = state.add_struct(checked_name(&name)?)?;
+            body.zip(state.module().types.named(ty)).map(|(body, named)| named.define(Some(body), Origin::NONE));
             Ok(ty)
         })
     }

@@ -13,8 +13,9 @@ use irloom::File;
 use irloom::llvm::analysis::{Dominators, Loops, PostDominators, Predecessors, Use};
 use irloom::llvm::text::{Excerpt, Excerpts};
 use irloom::llvm::{
-    BlockId, Body, BuildError, Builder, ConstId, ConstantKind, DebugInfo, Editor, EntityRef, Global, GlobalId,
-    GlobalKind, InstId, LazyModule, Module, Record, Renumbering, StringId, Value, ValueKind,
+    BlockId, Body, BuildError, Builder, Comdat, ComdatId, ConstId, ConstantKind, DebugInfo, Editor, EntityRef, Global,
+    GlobalId, GlobalKind, InstId, LazyModule, Module, Origin, Record, Renumbering, Selection, StringId, TypeId, Value,
+    ValueKind,
 };
 use pyo3::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -106,13 +107,28 @@ pub struct State {
     flows: FxHashMap<Slot, Flow>,
     references: Option<References>,
     excerpts: OnceLock<Excerpts>,
+    struct_names: Option<FxHashSet<StringId>>,
+    comdats: Option<FxHashMap<StringId, ComdatId>>,
 }
 
 /// Reading.
 impl State {
     pub fn new(module: Store, file: File) -> Self {
         let (edited, uncommitted, debug_units, flows, references, excerpts) = Default::default();
-        Self { module, file, names: Names::new(), edited, uncommitted, debug_units, flows, references, excerpts }
+        let (names, struct_names, comdats) = (Names::new(), None, None);
+        Self {
+            module,
+            file,
+            names,
+            struct_names,
+            comdats,
+            edited,
+            uncommitted,
+            debug_units,
+            flows,
+            references,
+            excerpts,
+        }
     }
 
     /// The module. Its bodies and its list of globals are right only when it is settled.
@@ -306,6 +322,27 @@ impl State {
         self.edited.values_mut().for_each(|edited| edited.editor.replace_uses(from.into(), to.into()));
         self.references = None;
         Ok(())
+    }
+
+    /// An opaque struct, unless another has the name.
+    pub fn add_struct(&mut self, name: &[u8]) -> PyResult<TypeId> {
+        let Module { types, strings, .. } = self.module.get_mut()?;
+        let present = || types.iter().filter_map(|(ty, _)| Some(types.named(ty)?.name)).collect();
+        let (names, id) = (self.struct_names.get_or_insert_with(present), strings.intern(name));
+        if !id.is_empty() && !names.insert(id) {
+            return Err(mistake(format!("`%{}` exists already", name.escape_ascii())));
+        }
+        Ok(types.new_struct(id))
+    }
+
+    /// The comdat called `name`, which is added if there is none, and gets `selection`.
+    pub fn comdat(&mut self, name: &[u8], selection: Selection) -> PyResult<ComdatId> {
+        let Module { comdats, strings, .. } = self.module.get_mut()?;
+        let ids = self.comdats.get_or_insert_with(|| comdats.iter().map(|(id, comdat)| (comdat.name, id)).collect());
+        let name = strings.intern(name);
+        let id = *ids.entry(name).or_insert_with(|| comdats.push(Comdat { name, selection, origin: Origin::NONE }));
+        comdats[id].selection = selection;
+        Ok(id)
     }
 
     pub fn add_debug_unit(&mut self, unit: DebugInfo) -> usize {
