@@ -1,4 +1,4 @@
-//! A vector that many threads can add to and read at once.
+//! Vectors that many threads can add to and read at once.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -47,6 +47,21 @@ impl<T> AppendOnly<T> {
             .get_or_init(|| (0..1usize << FIRST_BITS << segment).map(|_| OnceLock::new()).collect());
         slots[place].get_or_init(|| item);
         index
+    }
+}
+
+/// A word for every index, which is zero until it is set. Neighbouring indices are neighbours in memory, so a table
+/// by ids that were handed out in turn misses the cache far less often than a hash table.
+#[derive(Default)]
+pub struct SharedWords([OnceLock<Box<[AtomicU32]>>; 32]);
+
+impl SharedWords {
+    /// The word at `index`. Memory is taken in proportion to the largest index.
+    #[inline]
+    pub fn at(&self, index: u32) -> &AtomicU32 {
+        let (segment, place) = locate(index);
+        &self.0[segment].get_or_init(|| (0..1usize << FIRST_BITS << segment).map(|_| AtomicU32::new(0)).collect())
+            [place]
     }
 }
 

@@ -10,6 +10,7 @@ pub mod parallel;
 mod source;
 mod stack;
 
+pub use append::SharedWords;
 pub use diagnostic::{Diagnostic, Label, Place, Report, Severity};
 pub use emit::Emit;
 pub use intern::Interner;

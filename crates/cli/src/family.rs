@@ -1,9 +1,9 @@
 //! What the commands ask of a family of formats.
 
+use crate::facts::Facts;
 use clap::Args;
 use irloom::graph::Graph;
 use irloom::{Diagnostic, Format, Report};
-use serde_json::Value;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -65,9 +65,8 @@ pub trait Commands: Args + Sync {
     /// `irloom cfg`: the function called `name`.
     fn flow_graph(&self, job: &Job, name: &[u8], report: &mut Report) -> Option<Graph>;
 
-    /// `irloom info`, as an object with keys in snake case. Without `--json` it is shown as `key: value` lines,
-    /// with an array of flat objects as a table.
-    fn info(&self, job: &Job, report: &mut Report) -> Value;
+    /// `irloom info`.
+    fn info(&self, job: &Job, report: &mut Report, facts: &mut Facts);
 }
 
 /// Where a command's product goes. Small writes are buffered.
@@ -145,10 +144,10 @@ macro_rules! families {
                 }
             }
 
-            pub fn info(&self, job: &Job, report: &mut Report) -> Value {
+            pub fn info(&self, job: &Job, report: &mut Report, facts: &mut Facts) {
                 match job.format.family() {
-                    $(#[cfg(feature = $feature)] irloom::Family::$family => self.$module.info(job, report),)*
-                    _ => left_out(job, report, Value::Null),
+                    $(#[cfg(feature = $feature)] irloom::Family::$family => self.$module.info(job, report, facts),)*
+                    _ => left_out(job, report, ()),
                 }
             }
         }

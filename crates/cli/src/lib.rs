@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+pub mod facts;
 pub mod family;
 pub mod messages;
 pub mod output;

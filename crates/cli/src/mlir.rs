@@ -1,12 +1,12 @@
 //! The commands for MLIR.
 
 use crate::commands::no_function;
+use crate::facts::Facts;
 use crate::family::{Commands, Job, Out};
 use irloom::base::{LineIndex, Place};
 use irloom::graph::Graph;
 use irloom::mlir::{self, Bytes, Module, NEWEST_VERSION, PrintOptions, Printer, ReadOptions, WriteOptions};
 use irloom::{Diagnostic, Report, Severity};
-use serde_json::{Value, json};
 use std::sync::Arc;
 use std::{fs, io};
 
@@ -173,27 +173,25 @@ impl Commands for Mlir {
         reported(graph, report)
     }
 
-    fn info(&self, job: &Job, report: &mut Report) -> Value {
-        let Some(module) = self.read_whole(job, false, report) else { return Value::Null };
+    fn info(&self, job: &Job, report: &mut Report, facts: &mut Facts) {
+        let Some(module) = self.read_whole(job, false, report) else { return };
         let (info, version) = (module.info(), module.bytecode_version());
-        let dialect = |dialect: &mlir::DialectInfo| json!({"name": dialect.name, "operations": dialect.operations, "table": dialect.has_table, "opaque_values": dialect.opaque});
-        let facts = json!({
-            "format": if version.is_some() { "MLIR bytecode" } else { "MLIR text" },
-            "version": version,
-            "producer": version.map(|_| module.producer()),
-            "bytes": job.bytes.len(),
-            "sections": rows(&info.sections, |(name, bytes)| json!({"name": name, "bytes": bytes})),
-            "dense_element_bytes": info.dense_bytes,
-            "resources": rows(&info.resources, |(owner, key, bytes)| json!({"owner": owner, "key": key, "bytes": bytes})),
-            "dialects": rows(&info.dialects, dialect),
-            "operations": rows(&info.operations, |(name, count)| json!({"name": name, "count": count})),
-            "symbols": rows(&info.symbols, |(name, operation)| json!({"name": name, "operation": operation})),
-        });
-        job.discard(module);
-        facts
+        facts.add("format", if version.is_some() { "MLIR bytecode" } else { "MLIR text" });
+        facts.add("version", version);
+        facts.add("producer", version.map(|_| module.producer()));
+        facts.add("bytes", job.bytes.len());
+        let sections = info.sections.iter().map(|&(name, bytes)| [name.into(), bytes.into()]);
+        facts.table("sections", ["name", "bytes"], sections);
+        facts.add("dense_element_bytes", info.dense_bytes);
+        let resources = info.resources.iter().map(|(owner, key, bytes)| [owner.into(), key.into(), (*bytes).into()]);
+        facts.table("resources", ["owner", "key", "bytes"], resources);
+        let dialects = (info.dialects.iter())
+            .map(|it| [it.name.as_str().into(), it.operations.into(), it.has_table.into(), it.opaque.into()]);
+        facts.table("dialects", ["name", "operations", "table", "opaque_values"], dialects);
+        let operations = info.operations.iter().map(|(name, count)| [name.into(), (*count).into()]);
+        facts.table("operations", ["name", "count"], operations);
+        let symbols = info.symbols.iter().map(|(name, operation)| [name.into(), operation.into()]);
+        facts.table("symbols", ["name", "operation"], symbols);
+        job.discard((module, info));
     }
-}
-
-fn rows<T>(items: &[T], row: impl Fn(&T) -> Value) -> Value {
-    items.iter().map(row).collect()
 }

@@ -30,11 +30,11 @@ impl Failure {
 pub fn each_record<'a>(
     mut block: Block<'a>,
     fields: &mut Vec<u64>,
-    mut record: impl FnMut(u32, &[u64], &'a [u8]) -> Result<(), Fault>,
+    mut record: impl FnMut(u32, &[u64], &mut Block<'a>) -> Result<(), Fault>,
 ) -> Result<(), Failure> {
     loop {
         let result = match block.next(fields) {
-            Ok(Entry::Record(code)) => record(code, fields, block.blob),
+            Ok(Entry::Record(code)) => record(code, fields, &mut block),
             Ok(Entry::End) => return Ok(()),
             Ok(Entry::Block(inner)) => Err(unknown!("block", inner.id)),
             Err(fault) => Err(fault),
@@ -59,6 +59,31 @@ pub struct ModuleEntry<'a> {
 }
 
 impl ModuleEntry<'_> {
+    /// The blocks directly inside the module's, in order. None of them is read.
+    pub fn blocks(&self) -> Result<Vec<BlockSpan>, Report> {
+        self.survey(|_, _, _| {}).map_err(|failure| self.diagnose(failure, None).into())
+    }
+
+    /// The same, while `record` gets each of the module's own records with its offset.
+    pub(crate) fn survey(&self, mut record: impl FnMut(u32, &[u64], usize)) -> Result<Vec<BlockSpan>, Failure> {
+        let (mut block, mut fields, mut blocks) =
+            (Block::open(self.bytes, self.span, BlockInfo::none()), Vec::new(), Vec::new());
+        loop {
+            let entry = block.next(&mut fields);
+            match entry.map_err(|fault| Failure { fault, offset: block.offset(), block: block::MODULE })? {
+                Entry::Record(code) => record(code, &fields, block.offset()),
+                Entry::Block(span) if block::name(span.id).is_none() => {
+                    return Err(Failure {
+                        block: block::MODULE,
+                        ..Failure::in_block(span, unknown!("block", span.id))
+                    });
+                }
+                Entry::Block(span) => blocks.push(span),
+                Entry::End => return Ok(blocks),
+            }
+        }
+    }
+
     /// The major number of the release that wrote it, if its producer is LLVM and says.
     pub fn release(&self) -> Option<u32> {
         self.producer.as_ref()?.strip_prefix("LLVM")?.split('.').next()?.parse().ok()
@@ -165,8 +190,8 @@ impl<'a> File<'a> {
                     }
                     Ok(())
                 }),
-                block::STRING_TABLE => each_record(records, &mut fields, |_, _, blob| {
-                    self.modules[first_without_names..].iter_mut().for_each(|module| module.string_table = blob);
+                block::STRING_TABLE => each_record(records, &mut fields, |_, _, block| {
+                    self.modules[first_without_names..].iter_mut().for_each(|module| module.string_table = block.blob);
                     first_without_names = self.modules.len();
                     Ok(())
                 }),

@@ -38,6 +38,12 @@ impl Block {
         (self.start..self.end).map(InstId)
     }
 
+    /// The indices of its instructions. An empty block's range starts where it stands.
+    #[inline]
+    pub fn range(&self) -> std::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
     /// Whether `inst` is one of its instructions.
     #[inline]
     pub fn contains(&self, inst: InstId) -> bool {
@@ -323,7 +329,14 @@ impl Body {
     /// The attachments other than `!dbg` of all the instructions, in order. This is quicker than asking for each.
     #[inline]
     pub fn all_attachments(&self) -> impl Iterator<Item = (InstId, Attachment)> + Clone {
-        self.attached_to.iter().copied().zip(self.attachments.iter().copied())
+        self.attachments_from(InstId(0))
+    }
+
+    /// The same, from the instruction `first` on.
+    #[inline]
+    pub fn attachments_from(&self, first: InstId) -> impl Iterator<Item = (InstId, Attachment)> + Clone {
+        let start = if first.0 == 0 { 0 } else { self.attached_to.partition_point(|&owner| owner < first) };
+        self.attached_to[start..].iter().copied().zip(self.attachments[start..].iter().copied())
     }
 
     /// The debug records, in order.

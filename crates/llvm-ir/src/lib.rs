@@ -36,7 +36,7 @@ pub use body::{Block, BlockId, Body, InstId, Record, RecordKind, UseListOrder};
 pub use call::{Bundle, Call, CallingConvention, Signature, SignatureId, Signatures, TailKind};
 pub use constant::{ConstId, Constant, ConstantKind, Constants, Expr, InlineAsm};
 pub use construct::{BuildError, FlagBehavior};
-pub use cranelift_entity::{EntityRef, PrimaryMap};
+pub use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 pub use edit::{Editor, Position, Renumbering};
 pub use global::{
     CodeModel, Comdat, ComdatId, DllStorage, Function, Global, GlobalId, GlobalKind, Linkage, Sanitizers, Selection,

@@ -7,7 +7,8 @@ use crate::{
     AttrSets, Body, Comdat, ComdatId, ConstantKind, Constants, Global, GlobalId, Metadata, NodeId, Signatures,
     StringId, Strings, Triple, Types, UseListOrder, Value,
 };
-use cranelift_entity::PrimaryMap;
+use cranelift_entity::packed_option::PackedOption;
+use cranelift_entity::{PrimaryMap, SecondaryMap};
 use irloom_base::{Span, parallel};
 use rustc_hash::FxHashMap;
 use std::ops::{Index, IndexMut, Range};
@@ -71,7 +72,7 @@ pub struct Module {
     /// Its entries for link-time optimisation.
     pub summary: Summary,
     globals: PrimaryMap<GlobalId, Global>,
-    symbols: FxHashMap<StringId, GlobalId>,
+    symbols: SecondaryMap<StringId, PackedOption<GlobalId>>,
     /// The last suffix that each name has been given, so that many globals of one name do not try them all.
     last_suffixes: FxHashMap<StringId, u64>,
     pub(crate) block_addresses: BlockAddresses,
@@ -126,7 +127,7 @@ impl Module {
 
     /// The global called `name`.
     pub fn global_named(&self, name: StringId) -> Option<GlobalId> {
-        self.symbols.get(&name).copied()
+        self.symbols[name].expand()
     }
 
     /// The global whose address `value` is.
@@ -147,7 +148,6 @@ impl Module {
     /// Makes room for `count` more globals.
     pub fn reserve_globals(&mut self, count: usize) {
         self.globals.reserve(count);
-        self.symbols.reserve(count);
     }
 
     /// Adds a global after the others. If its name is taken, it gets a suffix such as `.1`.
@@ -161,13 +161,14 @@ impl Module {
 
     /// Renames a global. If the name is taken, it gets a suffix such as `.1`.
     pub fn rename_global(&mut self, global: GlobalId, name: StringId) {
-        self.symbols.remove(&self.globals[global].name);
+        self.symbols[self.globals[global].name] = None.into();
         let mut free = name;
-        while !free.is_empty() && *self.symbols.entry(free).or_insert(global) != global {
+        while !free.is_empty() && self.symbols[free].is_some() {
             let suffix = self.last_suffixes.entry(name).or_default();
             *suffix += 1;
             free = self.strings.intern([&self.strings[name], format!(".{suffix}").as_bytes()].concat());
         }
+        self.symbols[free] = Some(global).filter(|_| !free.is_empty()).into();
         self.globals[global].name = free;
     }
 

@@ -32,7 +32,7 @@ pub struct Strings(Interner<Box<[u8]>>);
 impl Default for Strings {
     fn default() -> Self {
         let strings = Self(Interner::default());
-        strings.intern("");
+        strings.0.push(Box::default());
         strings
     }
 }
@@ -41,13 +41,16 @@ impl Strings {
     /// The id of `text`.
     #[inline]
     pub fn intern(&self, text: impl AsRef<[u8]>) -> StringId {
-        StringId(self.0.intern(text.as_ref()))
+        let text = text.as_ref();
+        let Some((&last, stem)) = text.split_last() else { return StringId::EMPTY };
+        StringId(self.0.find_or_make(self.0.hash_in_series(stem, last), |entry| **entry == *text, || text.into()))
     }
 
     /// The id of `text`, if the module has it.
     pub fn find(&self, text: impl AsRef<[u8]>) -> Option<StringId> {
         let text = text.as_ref();
-        self.0.find_by(text, |entry| **entry == *text).map(StringId)
+        let Some((&last, stem)) = text.split_last() else { return Some(StringId::EMPTY) };
+        self.0.find(self.0.hash_in_series(stem, last), |entry| **entry == *text).map(StringId)
     }
 
     /// The string for a message, with any bytes that are not UTF-8 replaced.

@@ -42,7 +42,7 @@ const SHAPES: &[Shape] = &[
     }),
     (
         "errors.ll",
-        |n| each!(i in n / 2 => "define i32 @f{i}(i32 %x) {{\n  %a = add i32 %b, {i}\n  %b = add i32 %x, 1\n  ret i32 %a\n}}\n"),
+        |n| each!(i in n / 10 => "define i32 @f{i}(i32 %x) {{\n  %a = add i32 %b, {i}\n  %b = add i32 %x, 1\n  ret i32 %a\n}}\n"),
     ),
     ("macros.gfx942.s", macros),
     ("data.gfx942.s", |n| {

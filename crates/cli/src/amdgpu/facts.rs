@@ -1,42 +1,41 @@
 //! What `irloom info` shows of a code object.
 
+use crate::facts::{Cell, Facts};
 use irloom::amdgpu::info::Kernel;
 use irloom::amdgpu::{Object, System, Triple};
-use serde_json::{Value, json};
 
-/// The facts, after the one that `heading` gives.
-pub fn of(object: &Object, heading: (&str, &str)) -> Value {
+const KERNEL_COLUMNS: [&str; 11] =
+    ["wave", "vgprs", "agprs", "sgprs", "lds", "scratch", "arguments", "code", "occupancy", "limited_by", "name"];
+
+pub fn add(facts: &mut Facts, object: &Object) {
     let comments = object.sections.iter().filter(|section| *section.name == *b".comment");
     let producers = comments.flat_map(|section| section.data.split(|&byte| byte == 0)).filter(|name| !name.is_empty());
-    let sections = object.sections.iter().filter(|section| section.size() > 0).map(|section| {
-        json!({"name": String::from_utf8_lossy(&section.name), "bytes": section.size(), "relocations": section.relocations.len()})
-    });
-    json!({
-        heading.0: heading.1,
-        "producer": producers.map(String::from_utf8_lossy).collect::<Vec<_>>(),
-        "triple": Triple::of(object.system).to_string().trim_end_matches('-'),
-        "target": object.target.to_string(),
-        "code_object_version": (object.system == System::Hsa).then_some(object.version),
-        "linked": object.linked,
-        "symbols": object.symbols.len(),
-        "sections": sections.collect::<Vec<_>>(),
-        "kernels": object.kernels().iter().map(|kernel| resources(kernel, object)).collect::<Vec<_>>(),
-    })
+    facts.list("producer", producers);
+    facts.add("triple", Triple::of(object.system).to_string().trim_end_matches('-'));
+    facts.add("target", object.target.to_string());
+    facts.add("code_object_version", (object.system == System::Hsa).then_some(object.version));
+    facts.add("linked", object.linked);
+    facts.add("symbols", object.symbols.len());
+    let sections = object.sections.iter().filter(|section| section.size() > 0);
+    let rows =
+        sections.map(|section| [section.name[..].into(), section.size().into(), section.relocations.len().into()]);
+    facts.table("sections", ["name", "bytes", "relocations"], rows);
+    facts.table("kernels", KERNEL_COLUMNS, object.kernels().iter().map(|kernel| resources(kernel, object)));
 }
 
-fn resources(kernel: &Kernel, object: &Object) -> Value {
+fn resources<'a>(kernel: &'a Kernel, object: &Object) -> [Cell<'a>; 11] {
     let occupancy = kernel.occupancy(&object.target);
-    json!({
-        "wave": kernel.wave_size,
-        "vgprs": kernel.vgprs,
-        "agprs": kernel.agprs,
-        "sgprs": kernel.sgprs,
-        "lds": kernel.lds_bytes,
-        "scratch": kernel.scratch_bytes,
-        "arguments": kernel.argument_bytes,
-        "code": kernel.code_bytes,
-        "occupancy": occupancy.waves,
-        "limited_by": occupancy.limit,
-        "name": kernel.name,
-    })
+    [
+        kernel.wave_size.into(),
+        kernel.vgprs.into(),
+        kernel.agprs.into(),
+        kernel.sgprs.into(),
+        kernel.lds_bytes.into(),
+        kernel.scratch_bytes.into(),
+        kernel.argument_bytes.into(),
+        kernel.code_bytes.into(),
+        occupancy.waves.into(),
+        occupancy.limit.into(),
+        kernel.name.as_str().into(),
+    ]
 }

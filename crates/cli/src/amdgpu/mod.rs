@@ -8,13 +8,13 @@ mod llvm_mc;
 pub use llvm_mc::llvm_mc;
 
 use crate::commands::no_function;
+use crate::facts::Facts;
 use crate::family::{Commands, Job, NoOptions, Out};
 use irloom::IncludeFolders;
 use irloom::amdgpu::{self, Object, Options, Target, Triple, bundle};
 use irloom::base::Place;
 use irloom::graph::Graph;
 use irloom::{Diagnostic, Format, Report};
-use serde_json::{Value, json};
 use std::io;
 use std::path::PathBuf;
 
@@ -230,21 +230,24 @@ impl Commands for Amdgpu {
         None
     }
 
-    fn info(&self, job: &Job, report: &mut Report) -> Value {
-        let (mut single, mut members) = (Value::Null, Vec::new());
+    fn info(&self, job: &Job, report: &mut Report, facts: &mut Facts) {
+        let mut members = Vec::new();
         self.each_object(job, report, |name, object, _| match name {
-            Some(name) => members.push(facts::of(object, ("member", name))),
+            Some(name) => {
+                let mut member = facts.of_member();
+                member.add("member", name);
+                facts::add(&mut member, object);
+                members.push(member);
+            }
             None => {
-                single = facts::of(
-                    object,
-                    ("format", if job.format.is_text() { "AMDGPU assembly" } else { "AMDGPU code object" }),
-                )
+                facts.add("format", if job.format.is_text() { "AMDGPU assembly" } else { "AMDGPU code object" });
+                facts::add(facts, object);
             }
         });
-        if members.is_empty() {
-            single
-        } else {
-            json!({"format": "offload bundle", "bytes": job.bytes.len(), "members": members})
+        if !members.is_empty() {
+            facts.add("format", "offload bundle");
+            facts.add("bytes", job.bytes.len());
+            facts.members(members);
         }
     }
 }

@@ -88,14 +88,18 @@ fn list(path: &Path) -> Vec<Item> {
     let is_hidden_folder = |entry: &walkdir::DirEntry| {
         entry.depth() > 0 && entry.file_type().is_dir() && entry.file_name().as_encoded_bytes().starts_with(b".")
     };
-    let is_ours = |path: &Path| {
+    let is_ours = |entry: &walkdir::DirEntry| {
+        let path = entry.path();
         let binary = path.extension().is_some_and(|found| BINARY_EXTENSIONS.iter().any(|known| found == *known));
-        (binary || Family::of_text_file(path).is_some()) && path.is_file()
+        (binary || Family::of_text_file(path).is_some()) && (entry.file_type().is_file() || path.is_file())
     };
-    let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden_folder(entry));
+    let entries = WalkDir::new(path)
+        .sort_by(|first, second| first.path().as_os_str().cmp(second.path().as_os_str()))
+        .into_iter()
+        .filter_entry(|entry| !is_hidden_folder(entry));
     entries
         .filter_map(|entry| match entry {
-            Ok(entry) => is_ours(entry.path()).then(|| Item::Found(entry.into_path())),
+            Ok(entry) => is_ours(&entry).then(|| Item::Found(entry.into_path())),
             Err(error) => {
                 let path = error.path().unwrap_or(path).to_owned();
                 Some(Item::Unreadable(path, source::unreadable(&error.into())))

@@ -1,26 +1,27 @@
 //! What `irloom info` says of a module.
 
-use irloom::llvm::bitcode::{ModuleEntry, Reader, codes};
+use crate::facts::Facts;
+use irloom::llvm::bitcode::bitstream::BlockSpan;
+use irloom::llvm::bitcode::{ModuleEntry, codes};
 use irloom::llvm::{GlobalKind, Member, Module, summary};
-use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
-pub fn of(module: &Module, member: Option<&Member<'_>>) -> Value {
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+pub fn add(facts: &mut Facts, module: &Module, member: Option<&Member<'_>>) {
     let entry = member.and_then(|member| member.entry.as_ref().ok());
-    let mut facts = json!({
-        "format": if entry.is_some() { "LLVM bitcode" } else { "LLVM IR text" },
-        "member": member.map(|member| &member.name).filter(|name| !name.is_empty()),
-        "producer": entry.map(|entry| entry.producer.as_deref().unwrap_or("LLVM before 3.8")),
-        "source_filename": module.source_filename.as_deref().map(text),
-        "target": text(&module.triple.text),
-        "data_layout": module.data_layout.text(),
-        "instructions": module.globals().filter_map(|(_, global)| global.body()).map(|body| body.insts().len()).sum::<usize>(),
-        "metadata_nodes": module.metadata.iter().count(),
-        "summary_entries": module.summary.entries.iter().filter(|entry| entry.kind == summary::EntryKind::Global).count(),
-    });
-    let (blocks, bodies) = entry.and_then(sizes).unzip();
-    let mut bodies = bodies.unwrap_or_default().into_iter();
+    facts.add("format", if entry.is_some() { "LLVM bitcode" } else { "LLVM IR text" });
+    facts.add_any("member", member.map(|member| &member.name).filter(|name| !name.is_empty()));
+    facts.add_any("producer", entry.map(|entry| entry.producer.as_deref().unwrap_or("LLVM before 3.8")));
+    facts.add_any("source_filename", module.source_filename.as_deref());
+    facts.add("target", &module.triple.text[..]);
+    facts.add("data_layout", module.data_layout.text());
+    facts.add("instructions", module.bodies().map(|(_, body)| body.insts().len()).sum::<usize>());
+    facts.add("metadata_nodes", module.metadata.iter().count());
+    let entries = module.summary.entries.iter();
+    facts.add("summary_entries", entries.filter(|entry| entry.kind == summary::EntryKind::Global).count());
+
+    let blocks = entry.and_then(|entry| entry.blocks().ok()).unwrap_or_default();
+    entry.into_iter().for_each(|entry| add_sizes(facts, entry, &blocks));
+    let mut bodies = blocks.iter().filter(|span| span.id == codes::block::FUNCTION).map(|span| span.end - span.start);
     let symbols = module.globals().map(|(id, global)| {
         let kind = match global.kind {
             GlobalKind::Variable(_) => "variable",
@@ -28,25 +29,22 @@ pub fn of(module: &Module, member: Option<&Member<'_>>) -> Value {
             GlobalKind::Alias(_) => "alias",
             GlobalKind::IFunc(_) => "ifunc",
         };
-        json!({
-            "kind": kind,
-            "linkage": global.linkage.keyword(),
-            "defined": !global.is_declaration(),
-            "instructions": global.body().map(|body| body.insts().len()),
-            "bytes": global.body().and_then(|_| bodies.next()),
-            "name": text(module.name(id)),
-        })
+        [
+            kind.into(),
+            global.linkage.keyword().into(),
+            (!global.is_declaration()).into(),
+            global.body().map(|body| body.insts().len()).into(),
+            global.body().and_then(|_| bodies.next()).into(),
+            module.name(id).into(),
+        ]
     });
-    facts["blocks"] = blocks.into();
-    facts["symbols"] = symbols.collect();
-    facts.as_object_mut().into_iter().for_each(|facts| facts.retain(|_, value| !value.is_null()));
-    facts
+    facts.table("symbols", ["kind", "linkage", "defined", "instructions", "bytes", "name"], symbols);
 }
 
-/// Where the bytes go: by kind of block, the largest first, and for each body in order.
-fn sizes(entry: &ModuleEntry<'_>) -> Option<(Value, Vec<usize>)> {
-    let (reader, mut kinds) = (Reader::new(entry).ok()?, BTreeMap::<u32, (usize, usize)>::new());
-    for span in reader.blocks() {
+/// Where the bytes go: by kind of block, the largest first.
+fn add_sizes(facts: &mut Facts, entry: &ModuleEntry<'_>, blocks: &[BlockSpan]) {
+    let mut kinds = BTreeMap::<u32, (usize, usize)>::new();
+    for span in blocks {
         let (count, bytes) = kinds.entry(span.id).or_default();
         (*count, *bytes) = (*count + 1, *bytes + span.end - span.start);
     }
@@ -57,6 +55,7 @@ fn sizes(entry: &ModuleEntry<'_>) -> Option<(Value, Vec<usize>)> {
     );
     let mut kinds: Vec<_> = kinds.into_iter().collect();
     kinds.sort_by_key(|&(_, (_, bytes))| std::cmp::Reverse(bytes));
-    let row = |(id, (count, bytes))| json!({ "block": codes::block::name(id).map(str::to_lowercase), "count": count, "bytes": bytes });
-    Some((kinds.into_iter().map(row).collect(), reader.bodies().map(|(_, span)| span.end - span.start).collect()))
+    let name = |id| codes::block::name(id).map(str::to_lowercase);
+    let rows = kinds.into_iter().map(|(id, (count, bytes))| [name(id).into(), count.into(), bytes.into()]);
+    facts.table("blocks", ["block", "count", "bytes"], rows);
 }

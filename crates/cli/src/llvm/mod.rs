@@ -9,12 +9,12 @@ mod tools;
 pub use extract::Extract;
 pub use tools::{llvm_as, llvm_dis};
 
+use crate::facts::Facts;
 use crate::family::{Commands, Job, Out};
 use irloom::graph::Graph;
 use irloom::llvm::text::{self, PrintOptions};
-use irloom::llvm::{self, Module, bitcode};
+use irloom::llvm::{self, Member, Module, bitcode};
 use irloom::{Report, Severity};
-use serde_json::Value;
 use std::io;
 
 #[derive(clap::Args)]
@@ -61,7 +61,7 @@ impl Commands for Llvm {
     }
 
     fn check(&self, job: &Job, report: &mut Report) {
-        modules::each(job, report, |module, _, report| report.diagnostics.extend(llvm::verify(module)));
+        modules::each(job, report, |module, _, _, report| report.diagnostics.extend(llvm::verify(module)));
         report.sort();
     }
 
@@ -94,8 +94,16 @@ impl Commands for Llvm {
         flow_graph::flow_graph(job, name, report)
     }
 
-    fn info(&self, job: &Job, report: &mut Report) -> Value {
-        let mut all = modules::each(job, report, |module, member, _| facts::of(module, member));
-        if all.len() == 1 { all.remove(0) } else { serde_json::json!({ "members": all }) }
+    fn info(&self, job: &Job, report: &mut Report, facts: &mut Facts) {
+        let describe = |module: &Module, member: Option<&Member<'_>>, is_alone: bool, _: &mut Report| {
+            let mut own = if is_alone { facts.clone() } else { facts.of_member() };
+            facts::add(&mut own, module, member);
+            (own, is_alone)
+        };
+        let mut all = modules::each(job, report, describe);
+        match all.pop_if(|(_, is_alone)| *is_alone) {
+            Some((only, _)) => *facts = only,
+            None => facts.members(all.into_iter().map(|(member, _)| member).collect()),
+        }
     }
 }

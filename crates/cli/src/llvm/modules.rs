@@ -61,15 +61,15 @@ pub fn only(job: &Job, report: &mut Report) -> Option<Module> {
     }
 }
 
-/// Runs `work` on each module that can be read, side by side.
+/// Runs `work` on each module that can be read, side by side. It is told whether the module is the only one.
 pub fn each<T: Send>(
     job: &Job,
     report: &mut Report,
-    work: impl Fn(&Module, Option<&Member<'_>>, &mut Report) -> T + Sync,
+    work: impl Fn(&Module, Option<&Member<'_>>, bool, &mut Report) -> T + Sync,
 ) -> Vec<T> {
     if job.format.is_text() {
         let module = parse(job, report);
-        let result = work(&module, None, report);
+        let result = work(&module, None, true, report);
         job.discard(module);
         return vec![result];
     }
@@ -80,7 +80,7 @@ pub fn each<T: Send>(
         |(), member| {
             let mut found = Report::default();
             let module = decode(job, member, &mut found);
-            let result = module.as_ref().map(|module| work(module, Some(member), &mut found));
+            let result = module.as_ref().map(|module| work(module, Some(member), members.len() == 1, &mut found));
             if members.len() == 1 {
                 job.discard(module);
             }

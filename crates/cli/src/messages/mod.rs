@@ -7,10 +7,14 @@ mod texts;
 
 use crate::Exit;
 use clap::{ColorChoice, ValueEnum};
+use irloom::base::parallel;
 use irloom::{Diagnostic, Report};
 use std::borrow::Cow;
 use std::io::{self, Write};
 use texts::Texts;
+
+/// How many diagnostics are worth one thread's turn.
+const BATCH: usize = 256;
 
 /// How diagnostics look.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -63,13 +67,19 @@ impl Messages {
         if report.diagnostics.is_empty() {
             return Vec::new();
         }
-        let (texts, colored, mut out) = (Texts::new(name, text, report), self.is_colored(), String::new());
-        for diagnostic in &report.diagnostics {
+        let (texts, colored) = (Texts::new(name, text, report), self.is_colored());
+        let batches = report.diagnostics.chunks(BATCH);
+        parallel::map(batches, || (), |(), batch| self.render_batch(&texts, batch, colored)).concat()
+    }
+
+    fn render_batch(self, texts: &Texts, batch: &[Diagnostic], colored: bool) -> Vec<u8> {
+        let mut out = String::new();
+        for diagnostic in batch {
             match self.style {
-                Style::Human => human::render(&mut out, &texts, diagnostic, colored),
-                Style::Short => short::render(&mut out, &texts, diagnostic),
-                Style::Llvm => short::render_like_llvm(&mut out, &texts, diagnostic),
-                Style::Json => json::render(&mut out, &texts, diagnostic),
+                Style::Human => human::render(&mut out, texts, diagnostic, colored),
+                Style::Short => short::render(&mut out, texts, diagnostic),
+                Style::Llvm => short::render_like_llvm(&mut out, texts, diagnostic),
+                Style::Json => json::render(&mut out, texts, diagnostic),
             }
         }
         out.into_bytes()

@@ -2,8 +2,8 @@
 
 use irloom::Report;
 use irloom::base::{FileId, LineIndex, Position, Span};
-use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 /// How much of a line is quoted on each side of a place, and of the place itself, in bytes. It keeps the time for
 /// each diagnostic constant on a line of any length.
@@ -15,7 +15,7 @@ pub struct Texts<'a>(Vec<Text<'a>>);
 struct Text<'a> {
     name: &'a str,
     bytes: &'a [u8],
-    lines: OnceCell<LineIndex<'a>>,
+    lines: OnceLock<LineIndex<'a>>,
 }
 
 /// A span, found.
@@ -34,7 +34,7 @@ impl<'a> Texts<'a> {
     pub fn new(name: &'a str, bytes: &'a [u8], report: &'a Report) -> Self {
         let others = report.files.iter().map(|file| (file.name.as_str(), file.text.as_slice()));
         let all = std::iter::once((name, bytes)).chain(others);
-        Self(all.map(|(name, bytes)| Text { name, bytes, lines: OnceCell::new() }).collect())
+        Self(all.map(|(name, bytes)| Text { name, bytes, lines: OnceLock::new() }).collect())
     }
 
     /// The name of the input.

@@ -84,7 +84,7 @@ mod tests {
         let records: [(u32, Vec<u64>); 4] = [
             (7, vec![u64::MAX, b'a'.into(), b'_'.into()]),
             (7, vec![1, b'?'.into()]),
-            (9, (0..64).map(|bit| 1 << bit).collect()),
+            (9, (0..64).flat_map(|bit| [1 << bit, u64::MAX >> bit, 0x9e37_79b9_7f4a_7c15 >> bit]).collect()),
             (1, vec![]),
         ];
         let mut stream = Stream::default();

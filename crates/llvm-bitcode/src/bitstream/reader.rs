@@ -9,6 +9,9 @@ use rustc_hash::FxHashMap;
 /// A record may have this many fields that take no bits. That bounds the work that a bit can cause.
 const MOST_OPS: u64 = 256;
 
+/// From this many fields on, a record is most likely a table of data, whose fields are long or vary in length.
+const LONG_RECORD: usize = 64;
+
 /// A place in the bits. Past the end they are zero, so a reader need only look at its place after each record.
 #[derive(Clone, Copy)]
 struct Bits<'a> {
@@ -54,6 +57,41 @@ impl Bits<'_> {
         }
         self.position += usize::from(used);
         value
+    }
+
+    /// Reads `count` fields in chunks of six bits, nine chunks at a time and without a branch for each.
+    #[inline(never)]
+    fn long_record(mut self, count: usize, fields: &mut Vec<u64>) -> Self {
+        const MORE: u64 = 0o404040404040404040;
+        fields.extend((0..count).map(|_| {
+            let (mut value, mut shift) = (0, 0);
+            loop {
+                let word = self.peek();
+                let length = (!word & MORE | 1 << 53).trailing_zeros() + 1;
+                self.position += length as usize;
+                // The five low bits of each chunk close up: in pairs, in fours, and then all.
+                let mut bits = word & !MORE & ((1 << length) - 1);
+                bits = bits & 0o370037003700370037 | (bits & 0o3700370037003700) >> 1;
+                bits = bits & 0o370000177700001777 | (bits & 0o1777000017770000) >> 2;
+                bits = bits & 0o3777777 | (bits & 0o377777700000000) >> 4 | (bits & 0o370000000000000000) >> 8;
+                value |= bits.checked_shl(shift).unwrap_or(0);
+                if !word & MORE != 0 {
+                    return value;
+                }
+                shift = shift.saturating_add(45);
+            }
+        }));
+        self
+    }
+
+    /// Reads `count` fields of `width` bits, which is at most eight.
+    fn bytes(&mut self, count: usize, width: u8) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(count);
+        while width == 8 && bytes.len() + 7 <= count {
+            bytes.extend_from_slice(&self.fixed(56).to_le_bytes()[..7]);
+        }
+        bytes.extend((bytes.len()..count).map(|_| self.fixed(width) as u8));
+        bytes
     }
 
     #[inline(always)]
@@ -152,6 +190,10 @@ pub struct Block<'a> {
     entry_start: usize,
     /// The bytes of the last record that had any.
     pub blob: &'a [u8],
+    /// The records that give their fields in `text` instead, when the stream holds them as an array of bytes. That
+    /// takes an eighth of the memory.
+    pub(crate) text_codes: &'static [u32],
+    pub(crate) text: Option<Vec<u8>>,
 }
 
 impl<'a> Block<'a> {
@@ -167,7 +209,8 @@ impl<'a> Block<'a> {
 
     fn new(bytes: &'a [u8], span: BlockSpan, inherited: &'a [Abbreviation]) -> Self {
         let position = span.start * 8;
-        Self { bits: Bits { bytes, position }, span, inherited, own: Vec::new(), entry_start: position, blob: &[] }
+        let (own, blob, text_codes, text) = Default::default();
+        Self { bits: Bits { bytes, position }, span, inherited, own, entry_start: position, blob, text_codes, text }
     }
 
     /// Where the block lies.
@@ -191,7 +234,10 @@ impl<'a> Block<'a> {
             let code = match bits.fixed(self.span.width) {
                 UNABBREVIATED => {
                     let (code, count) = (bits.vbr(6), bits.count(6, end)?);
-                    (0..count).for_each(|_| fields.push(bits.vbr(6)));
+                    match count {
+                        ..LONG_RECORD => (0..count).for_each(|_| fields.push(bits.vbr(6))),
+                        _ => bits = bits.long_record(count, fields),
+                    }
                     code
                 }
                 id @ FIRST_ABBREVIATION.. => {
@@ -204,6 +250,12 @@ impl<'a> Block<'a> {
                     match abbreviation.tail {
                         None => {}
                         Some(Op::Blob) => (self.blob, bits) = blob(bits, end)?,
+                        Some(Op::Fixed(width @ ..=8))
+                            if fields.is_empty() && self.text_codes.contains(&(code as u32)) =>
+                        {
+                            let count = bits.count(width.into(), end)?;
+                            self.text = Some(bits.bytes(count, width));
+                        }
                         Some(op) => (0..bits.count(1, end)?).for_each(|_| fields.push(bits.scalar(op))),
                     }
                     code

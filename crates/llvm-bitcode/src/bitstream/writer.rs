@@ -155,10 +155,14 @@ impl Stream {
 
     /// Writes a record with no abbreviation.
     pub fn record(&mut self, code: u32, fields: &[u64]) {
+        self.unabbreviated(code, fields);
+    }
+
+    fn unabbreviated(&mut self, code: u32, fields: &[impl Copy + Into<u64>]) {
         self.fixed(UNABBREVIATED, self.width);
         self.vbr(code.into(), 6);
         self.vbr(fields.len() as u64, 6);
-        fields.iter().for_each(|&field| self.vbr(field, 6));
+        fields.iter().for_each(|&field| self.vbr(field.into(), 6));
     }
 
     /// Writes a record with the first of `abbreviations` that can hold it, or else with none.
@@ -167,7 +171,7 @@ impl Stream {
         &mut self,
         abbreviations: impl IntoIterator<Item = (u64, &'o [Op])>,
         code: u32,
-        fields: &[u64],
+        fields: &[impl Copy + Into<u64>],
     ) {
         for (number, ops) in abbreviations {
             let (length, pending, used) = (self.bytes.len(), self.pending, self.used);
@@ -177,11 +181,11 @@ impl Stream {
             self.bytes.truncate(length);
             (self.pending, self.used) = (pending, used);
         }
-        self.record(code, fields);
+        self.unabbreviated(code, fields);
     }
 
     #[inline(always)]
-    fn abbreviated(&mut self, number: u64, ops: &[Op], code: u32, fields: &[u64]) -> Option<()> {
+    fn abbreviated(&mut self, number: u64, ops: &[Op], code: u32, fields: &[impl Copy + Into<u64>]) -> Option<()> {
         let (scalars, element) = match ops {
             [_, scalars @ .., Op::Array, element] => (scalars, Some(*element)),
             [_, scalars @ ..] if scalars.len() == fields.len() => (scalars, None),
@@ -190,10 +194,16 @@ impl Stream {
         let (fields, elements) = fields.split_at_checked(scalars.len())?;
         self.fixed(number, self.width);
         self.scalar(ops[0], code.into())?;
-        scalars.iter().zip(fields).try_for_each(|(&op, &field)| self.scalar(op, field))?;
+        scalars.iter().zip(fields).try_for_each(|(&op, &field)| self.scalar(op, field.into()))?;
         let Some(op) = element else { return Some(()) };
         self.vbr(elements.len() as u64, 6);
-        elements.iter().try_for_each(|&element| self.scalar(op, element))
+        let (sevens, rest) = if op == Op::Fixed(8) { elements.as_chunks::<7>() } else { (&[][..], elements) };
+        for seven in sevens {
+            let seven = seven.map(Into::into);
+            (seven.iter().fold(0, |any, byte| any | byte) < 256).then_some(())?;
+            self.fixed(seven.iter().rfold(0, |word, byte| word << 8 | byte), 56);
+        }
+        rest.iter().try_for_each(|&element| self.scalar(op, element.into()))
     }
 
     #[inline(always)]

@@ -39,18 +39,16 @@ struct Pending {
     number: usize,
     operands: SmallVec<[u64; 4]>,
     form: Form,
-    /// How deep it nests, once it is made.
-    depth: u32,
     is_open: bool,
 }
 
 enum Form {
     Aggregate,
-    Expr(Expr),
+    Expr(Box<Expr>),
     /// A binary operation, whose opcode depends on its type, with its flags.
     Binary(u64, u64),
     /// A `getelementptr` whose pointer gives the type that it indexes.
-    TypedPointerGep(Expr),
+    TypedPointerGep(Box<Expr>),
     BlockAddress(BlockId),
     Wrapper(fn(ConstId) -> ConstantKind),
     PtrAuth,
@@ -62,12 +60,13 @@ const WRONG_TYPE: crate::bitstream::Fault = malformed!("a constant does not suit
 pub fn read(
     module: &Module,
     tables: &Tables<'_>,
-    block: Block<'_>,
+    mut block: Block<'_>,
     values: &mut Vec<Slot>,
     fields: &mut Vec<u64>,
 ) -> Result<(), Failure> {
     let (span, mut current, mut pending) = (block.span(), Typed::from(TypeId::I32), Vec::new());
-    each_record(block, fields, |code, fields, _| {
+    block.text_codes = &[code::STRING, code::C_STRING];
+    each_record(block, fields, |code, fields, block| {
         let (mut fields, constants, types) = (Fields(fields), &module.constants, &module.types);
         let value = match code {
             code::SET_TYPE => {
@@ -83,11 +82,16 @@ pub fn read(
                 value => constants.int(types, current.ty, value).into(),
             },
             code::ZERO => constants.zero(types, current.ty).into(),
+            code::STRING | code::C_STRING => {
+                let mut text = block.text.take().unwrap_or_else(|| bytes(fields.0));
+                text.extend((code == code::C_STRING).then_some(0));
+                packed(module, current.ty, 1, text)?.into()
+            }
             _ => match without_operands(module, tables, code, fields, current)? {
                 Some(constant) => constant.into(),
                 None => {
                     let (form, operands) = with_operands(tables, code, fields)?;
-                    pending.push(Pending { number: values.len(), operands, form, depth: 0, is_open: false });
+                    pending.push(Pending { number: values.len(), operands, form, is_open: false });
                     Value::placeholder(pending.len() as u32 - 1)
                 }
             },
@@ -96,6 +100,23 @@ pub fn read(
         Ok(())
     })?;
     finish(module, tables, &mut pending, values).map_err(|fault| Failure::in_block(span, fault))
+}
+
+/// The array or vector of type `ty` whose elements take `width` of `bytes` each.
+fn packed(module: &Module, ty: TypeId, width: usize, bytes: Vec<u8>) -> Read<ConstId> {
+    let (constants, types) = (&module.constants, &module.types);
+    let fits = |&element: &TypeId| {
+        Constants::packed_width(element) == Some(width) && types.member_count(ty) == Some((bytes.len() / width) as u64)
+    };
+    let element = types.member(ty, 0).filter(fits).ok_or(WRONG_TYPE)?;
+    match types[ty] {
+        Type::Array { .. } => Ok(constants.data(ty, bytes)),
+        Type::Vector { .. } => {
+            let lanes = Constants::unpack(element, &bytes).map(|bits| constants.from_bits(types, element, bits));
+            Ok(constants.aggregate(types, ty, &lanes.collect::<SmallVec<[_; 16]>>()))
+        }
+        _ => Err(WRONG_TYPE),
+    }
 }
 
 fn without_operands(
@@ -123,24 +144,14 @@ fn without_operands(
             };
             in_each_lane(constants.intern(scalar, ConstantKind::Float(bits)))
         }
-        code::STRING | code::C_STRING | code::DATA => {
-            let (element, count) =
-                (types.member(ty, 0).ok_or(WRONG_TYPE)?, fields.len() + usize::from(code == code::C_STRING));
-            let width = Constants::packed_width(element)
-                .filter(|_| types.member_count(ty) == Some(count as u64))
-                .ok_or(WRONG_TYPE)?;
-            let elements = fields.0.iter().copied().chain([0]).take(count);
-            match types[ty] {
-                Type::Array { .. } => {
-                    constants.data(ty, elements.flat_map(|bits| bits.to_le_bytes().into_iter().take(width)).collect())
-                }
-                Type::Vector { .. } => {
-                    let lanes =
-                        elements.map(|bits| constants.from_bits(types, element, bits & u64::MAX >> (64 - 8 * width)));
-                    constants.aggregate(types, ty, &lanes.collect::<SmallVec<[_; 16]>>())
-                }
-                _ => return Err(WRONG_TYPE),
+        code::DATA => {
+            fn low_bytes<const N: usize>(fields: &[u64]) -> Vec<u8> {
+                let low = |field: &u64| *field.to_le_bytes().first_chunk().expect("an element has up to eight bytes");
+                fields.iter().map(low).collect::<Vec<[u8; N]>>().into_flattened()
             }
+            let width = types.member(ty, 0).and_then(Constants::packed_width).ok_or(WRONG_TYPE)?;
+            let pack = [low_bytes::<1>, low_bytes::<2>, low_bytes::<4>, low_bytes::<8>][width.ilog2() as usize];
+            packed(module, ty, width, pack(fields.0))?
         }
         code::ASM | code::OLD_ASM | code::OLDER_ASM | code::OLDEST_ASM => {
             let function = if code == code::ASM {
@@ -169,7 +180,7 @@ fn without_operands(
 }
 
 fn with_operands(tables: &Tables<'_>, code: u32, mut fields: Fields<'_>) -> Read<(Form, SmallVec<[u64; 4]>)> {
-    let plain = |opcode| Form::Expr(Expr::new(opcode, &[]));
+    let plain = |opcode| Form::Expr(Expr::new(opcode, &[]).into());
     let (form, operands): (_, &[u64]) = match (code, fields.0) {
         (code::AGGREGATE, members) => (Form::Aggregate, members),
         (code::BINARY, &[operation, left, right, ref flags @ ..]) => {
@@ -189,7 +200,10 @@ fn with_operands(tables: &Tables<'_>, code: u32, mut fields: Fields<'_>) -> Read
         }
         (code::COMPARE, &[_, left, right, test, ..]) => {
             let predicate = Predicate::from_code(test).ok_or(unknown!("comparison", test))?;
-            (Form::Expr(Expr { predicate: Some(predicate), ..Expr::new(predicate.opcode(), &[]) }), &[left, right])
+            (
+                Form::Expr(Expr { predicate: Some(predicate), ..Expr::new(predicate.opcode(), &[]) }.into()),
+                &[left, right],
+            )
         }
         (code::BLOCK_ADDRESS, &[_, function, block, ..]) => {
             (Form::BlockAddress(BlockId::new(block.min(Value::LIMIT as u64) as usize)), &[function])
@@ -211,7 +225,7 @@ fn with_operands(tables: &Tables<'_>, code: u32, mut fields: Fields<'_>) -> Read
                 expr.in_range = Some(fields.range(bits)?.map(|bound| i64::try_from(bound).unwrap_or(0)).into());
             }
             let operands = fields.0.as_chunks().0.iter().map(|&[_, operand]| operand).collect();
-            return Ok((if has_type { Form::Expr(expr) } else { Form::TypedPointerGep(expr) }, operands));
+            return Ok((if has_type { Form::Expr(expr.into()) } else { Form::TypedPointerGep(expr.into()) }, operands));
         }
         _ => {
             return Err(if code::name(code).is_some() {
@@ -226,7 +240,9 @@ fn with_operands(tables: &Tables<'_>, code: u32, mut fields: Fields<'_>) -> Read
 
 /// Makes the pending constants, each after its operands.
 fn finish(module: &Module, tables: &Tables<'_>, pending: &mut [Pending], values: &mut [Slot]) -> Read<()> {
-    let mut stack = Vec::new();
+    let Some(first) = pending.first().map(|first| first.number) else { return Ok(()) };
+    // How deep each constant from the first pending one on nests, once it is made.
+    let (mut stack, mut depths) = (Vec::new(), vec![0u16; values.len() - first]);
     for root in 0..pending.len() {
         stack.push(root);
         while let Some(&index) = stack.last() {
@@ -247,13 +263,9 @@ fn finish(module: &Module, tables: &Tables<'_>, pending: &mut [Pending], values:
                 }
                 continue;
             }
-            let depth_of = |&operand: &u64| {
-                pending
-                    .binary_search_by_key(&(operand as usize), |known| known.number)
-                    .map_or(0, |at| pending[at].depth)
-            };
-            pending[index].depth = 1 + pending[index].operands.iter().map(depth_of).max().unwrap_or(0);
-            if pending[index].depth > limits::NESTING {
+            let depth_of = |&operand: &u64| (operand as usize).checked_sub(first).map_or(0, |at| depths[at]);
+            depths[number - first] = 1 + pending[index].operands.iter().map(depth_of).max().unwrap_or(0);
+            if u32::from(depths[number - first]) > limits::NESTING {
                 return Err(malformed!("a constant is nested too deep"));
             }
             let constant = make(module, tables, &pending[index].form, values[number].ty, &slots)?;
@@ -292,9 +304,9 @@ fn make(module: &Module, tables: &Tables<'_>, form: &Form, ty: TypeId, slots: &[
                 [usize::from(types.scalar(ty).is_float())];
             Expr { flags: decode_flags(opcode, flags), ..Expr::new(opcode, &operands) }
         }
-        (Form::Expr(expr), [_, ..]) => Expr { operands, ..expr.clone() },
+        (Form::Expr(expr), [_, ..]) => Expr { operands, ..(**expr).clone() },
         (Form::TypedPointerGep(expr), [_, ..]) => {
-            Expr { element_type: tables.types.pointee(module, slots[0].shape)?.ty, operands, ..expr.clone() }
+            Expr { element_type: tables.types.pointee(module, slots[0].shape)?.ty, operands, ..(**expr).clone() }
         }
         _ => return Err(WRONG_TYPE),
     };

@@ -265,7 +265,7 @@ impl<'r> MetadataReader<'r> {
     ) -> Result<(), Failure> {
         let (span, mut name) = (block.span(), Vec::new());
         self.limit = self.scope.defined + (span.end - span.start) * 2;
-        each_record(block, fields, |code, fields, blob| {
+        each_record(block, fields, |code, fields, block| {
             match (code, Layout::of_code(code)) {
                 (_, Some(layout)) => {
                     let moved = self.debug_node(layout, fields)?;
@@ -289,7 +289,7 @@ impl<'r> MetadataReader<'r> {
                         origin: Origin::NONE,
                     });
                 }
-                _ => self.other_record(code, Fields(fields), blob, values, body.as_deref_mut())?,
+                _ => self.other_record(code, Fields(fields), block.blob, values, body.as_deref_mut())?,
             }
             Ok(())
         })?;

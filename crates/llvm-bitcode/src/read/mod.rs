@@ -15,7 +15,7 @@ mod metadata;
 mod summary;
 mod types;
 
-use crate::bitstream::{Block, BlockInfo, BlockSpan, Entry, malformed, unknown};
+use crate::bitstream::{Block, BlockInfo, BlockSpan, malformed};
 use crate::codes::block;
 use crate::file::{Failure, File, ModuleEntry, each_record};
 use attributes::AttributeTable;
@@ -164,31 +164,12 @@ impl<'a> Reader<'a> {
         self.blocks.iter().copied().filter(|span| span.id == id).collect()
     }
 
-    /// Notes the blocks inside the module's, and gives its records, each with its offset.
-    fn survey(&mut self) -> Result<Vec<(u32, Vec<u64>, usize)>, Failure> {
-        let (mut block, mut fields, mut records) =
-            (Block::open(self.entry.bytes, self.entry.span, BlockInfo::none()), Vec::new(), Vec::new());
-        loop {
-            match block.next(&mut fields).map_err(|fault| Failure {
-                fault,
-                offset: block.offset(),
-                block: block::MODULE,
-            })? {
-                Entry::Record(code) => records.push((code, fields.clone(), block.offset())),
-                Entry::Block(span) if block::name(span.id).is_none() => {
-                    return Err(Failure {
-                        block: block::MODULE,
-                        ..Failure::in_block(span, unknown!("block", span.id))
-                    });
-                }
-                Entry::Block(span) => self.blocks.push(span),
-                Entry::End => return Ok(records),
-            }
-        }
-    }
-
     fn read_module(&mut self) -> Result<(), Failure> {
-        let (records, whole) = (self.survey()?, self.entry.span);
+        let (mut records, mut all_fields, whole) = (Vec::new(), Vec::new(), self.entry.span);
+        self.blocks = self.entry.survey(|code, fields, offset| {
+            records.push((code, all_fields.len()..all_fields.len() + fields.len(), offset));
+            all_fields.extend_from_slice(fields);
+        })?;
         if let Some(&span) = self.spans(block::INFO).first() {
             self.tables.info =
                 BlockInfo::read(self.entry.bytes, span).map_err(|fault| Failure::in_block(span, fault))?;
@@ -209,7 +190,7 @@ impl<'a> Reader<'a> {
         let mut globals = Globals::default();
         self.module.reserve_globals(records.len());
         for (code, fields, offset) in records {
-            globals.record(&mut self.module, &mut self.tables, code, &fields).map_err(|fault| Failure {
+            globals.record(&mut self.module, &mut self.tables, code, &all_fields[fields]).map_err(|fault| Failure {
                 fault,
                 offset,
                 block: block::MODULE,

@@ -39,7 +39,7 @@ impl Abbreviations {
     }
 
     #[inline(always)]
-    pub fn write(&self, stream: &mut Stream, code: u32, fields: &[u64]) {
+    pub fn write(&self, stream: &mut Stream, code: u32, fields: &[impl Copy + Into<u64>]) {
         let (start, end) = self.ranges[code as usize];
         stream.record_as((start.into()..end.into()).map(|row| (Stream::inherited(row), self.rows[row])), code, fields);
     }

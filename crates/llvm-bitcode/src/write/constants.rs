@@ -82,6 +82,15 @@ pub fn write(
             if std::mem::replace(&mut current, constant.ty) != constant.ty {
                 CONSTANTS.write(stream, code::SET_TYPE, &[plan.ty(constant.ty)]);
             }
+            if let ConstantKind::Data(bytes) = &constant.kind
+                && plan.module.types.member(current, 0) == Some(TypeId::I8)
+            {
+                match bytes.split_last() {
+                    Some((0, text)) if !text.contains(&0) => CONSTANTS.write(stream, code::C_STRING, text),
+                    _ => CONSTANTS.write(stream, code::STRING, bytes),
+                }
+                continue;
+            }
             fields.clear();
             let code = record(plan, constant, fields, &number);
             CONSTANTS.write(stream, code, fields);
@@ -112,18 +121,8 @@ fn record(plan: &Plan<'_>, constant: &Constant, fields: &mut Vec<u64>, number: &
         ConstantKind::Undef => code::UNDEF,
         ConstantKind::Poison | ConstantKind::Unresolved | ConstantKind::Global(_) => code::POISON,
         ConstantKind::Data(ref bytes) => {
-            let element = types.member(ty, 0).unwrap_or(TypeId::I8);
-            fields.extend(Constants::unpack(element, bytes));
-            let is_c_string =
-                element == TypeId::I8 && bytes.iter().position(|&byte| byte == 0) == Some(bytes.len() - 1);
-            fields.pop_if(|_| is_c_string);
-            if is_c_string {
-                code::C_STRING
-            } else if element == TypeId::I8 {
-                code::STRING
-            } else {
-                code::DATA
-            }
+            fields.extend(Constants::unpack(types.member(ty, 0).unwrap_or(TypeId::I8), bytes));
+            code::DATA
         }
         ConstantKind::Splat(element) if is_data(module, constant) => record(plan, &constants[element], fields, number),
         ConstantKind::Aggregate(ref lanes) if is_data(module, constant) => {

@@ -206,7 +206,7 @@ impl<'w> FunctionWriter<'w> {
         if node.kind != NodeKind::Location {
             return;
         } else if last.replace(id) == Some(id) {
-            return FUNCTION.write(&mut self.stream, code::SAME_LOCATION, &[]);
+            return FUNCTION.write(&mut self.stream, code::SAME_LOCATION, &[0u64; 0]);
         }
         let [line, column, is_implicit, group, rank] =
             [Field::Line, Field::Column, Field::IsImplicitCode, Field::AtomGroup, Field::AtomRank]

@@ -6,6 +6,7 @@ use crate::{BlockId, Flags, GlobalId, Opcode, Predicate, StringId, Type, TypeId,
 use irloom_base::Interner;
 use num_bigint::{BigInt, Sign};
 use smallvec::SmallVec;
+use std::hash::{Hash, Hasher};
 use std::ops::Index;
 
 id! {
@@ -112,6 +113,39 @@ pub struct InlineAsm {
     pub can_unwind: bool,
 }
 
+/// What a constant has in common with those that are likely to be made just before and after it.
+enum Series<'a> {
+    Ints(i64),
+    /// Members, apart from the low bits of the latest.
+    Aggregates(&'a [ConstId], ConstId),
+    Alone(&'a ConstantKind),
+}
+
+impl Hash for Series<'_> {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match *self {
+            Self::Ints(high) => state.write_i64(high),
+            Self::Aggregates(members, latest) => {
+                members.iter().for_each(|&id| state.write_u32(if id == latest { !(id.0 >> 8) } else { id.0 }));
+            }
+            Self::Alone(kind) => kind.hash(state),
+        }
+    }
+}
+
+#[inline]
+fn hash_of(table: &Interner<Constant>, constant: &Constant) -> u64 {
+    let (series, step) = match &constant.kind {
+        &ConstantKind::Int(value) => (Series::Ints(value >> 8), value as u8),
+        ConstantKind::Aggregate(members) if let Some(&latest) = members.iter().max() => {
+            (Series::Aggregates(members, latest), latest.0 as u8)
+        }
+        kind => (Series::Alone(kind), 0),
+    };
+    table.hash_in_series(&(constant.ty, series), step)
+}
+
 impl ConstantKind {
     /// The constants directly inside this one. The numbers of [`Data`](Self::Data) are not among them.
     #[inline]
@@ -147,7 +181,8 @@ impl Constants {
     /// The constant of exactly this form. The other constructors choose the form for a value.
     #[inline]
     pub fn intern(&self, ty: TypeId, kind: ConstantKind) -> ConstId {
-        ConstId(self.0.intern(&Constant { ty, kind }))
+        let constant = Constant { ty, kind };
+        ConstId(self.0.intern_hashed(hash_of(&self.0, &constant), constant))
     }
 
     /// A constant unlike any other, for the address of a global or a block that is still to come. It is
@@ -161,7 +196,7 @@ impl Constants {
         match kind {
             // A global keeps its own address, so nothing searches for that.
             ConstantKind::Global(_) => self.0.get_mut(id.0).kind = kind,
-            _ => self.0.replace(id.0, Constant { ty: self[id].ty, kind }),
+            _ => self.0.replace(id.0, Constant { ty: self[id].ty, kind }, hash_of),
         }
     }
 
@@ -381,7 +416,11 @@ impl Constants {
     #[inline]
     pub fn unpack(element: TypeId, bytes: &[u8]) -> impl ExactSizeIterator<Item = u64> {
         let elements = bytes.chunks_exact(Self::packed_width(element).unwrap_or(1));
-        elements.map(|element| element.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)))
+        elements.map(|element| match *element {
+            [a, b, c, d, e, f, g, h] => u64::from_le_bytes([a, b, c, d, e, f, g, h]),
+            [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
+            _ => element.iter().rfold(0, |bits, &byte| bits << 8 | u64::from(byte)),
+        })
     }
 
     /// The one value of all the elements of a vector, or any other constant itself.

@@ -29,7 +29,8 @@ impl Row {
         let (mut low, mut high) = (line_end(0) + 1, bytes.len());
         while low < high {
             let start = low + memchr::memrchr(b'\n', &bytes[low..low.midpoint(high)]).map_or(0, |newline| newline + 1);
-            if Self::new(&NAMES[start..])?.name.as_bytes() < name {
+            // A space ends the row's name, and sorts before whatever could go on with it.
+            if bytes[start..].iter().lt(name) {
                 low = line_end(start) + 1;
             } else {
                 high = start;

@@ -1,6 +1,6 @@
 //! Constants, apart from numbers and expressions.
 
-use super::parser::{Name, Parse, Parser, Stop};
+use super::parser::{Name, Parse, Parser, Stop, remember};
 use super::shared::AddressKey;
 use irloom_llvm_ir::{ConstId, ConstantKind, Constants, InlineAsm, Opcode, Type, TypeId, Value, typing};
 use smallvec::SmallVec;
@@ -140,7 +140,7 @@ impl<'p> Parser<'p> {
     #[inline(never)]
     fn new_global_address(&mut self, at: usize, name: Name<&'p [u8]>, ty: TypeId) -> Parse<ConstId> {
         let address = self.use_address(at, AddressKey { global: name.interned(self.module), block: None, ty })?;
-        self.memory.globals.insert((name, ty), address);
+        remember(&mut self.memory.globals, (name, ty), address);
         Ok(address)
     }
 

@@ -225,20 +225,30 @@ pub fn comment_length(comment: &[u8]) -> usize {
 }
 
 /// Replaces `\\` and `\XX` by their bytes. Any other backslash stands for itself.
-pub fn unescape(mut text: &[u8]) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(text.len());
-    let digit = |byte: u8| char::from(byte).to_digit(16);
-    while let Some(plain) = text.iter().position(|&byte| byte == b'\\') {
-        bytes.extend_from_slice(&text[..plain]);
-        let (byte, length) = match text[plain + 1..] {
-            [b'\\', ..] => (b'\\', 2),
-            [high, low, ..] if let (Some(high), Some(low)) = (digit(high), digit(low)) => ((high << 4 | low) as u8, 3),
-            _ => (b'\\', 1),
-        };
-        bytes.push(byte);
-        text = &text[plain + length..];
+pub fn unescape(text: &[u8]) -> Vec<u8> {
+    /// For each byte, its value as a hexadecimal digit, or else a number that has more bits.
+    const DIGITS: [u8; 256] = {
+        let (mut digits, mut byte) = ([0; 256], 0);
+        while byte < 256 {
+            digits[byte] = if let Some(digit) = (byte as u8 as char).to_digit(16) { digit as u8 } else { 16 };
+            byte += 1;
+        }
+        digits
+    };
+    let (mut bytes, mut from, mut to) = (vec![0; text.len() + 16], 0, 0);
+    while from < text.len() {
+        // Copying a whole window, and keeping only what stands before a backslash, is quicker than copying just that.
+        let plain = (Window::at(text, from).is(b'\\').to_bitmask() | 1 << 16).trailing_zeros() as usize;
+        bytes[to..to + 16].copy_from_slice(&bytes_at::<16>(text, from));
+        (from, to) = (from + plain, to + plain);
+        while let [b'\\', next, after] = bytes_at(text, from) {
+            let (high, low) = (DIGITS[usize::from(next)], DIGITS[usize::from(after)]);
+            let (byte, length) =
+                if high | low < 16 { (high << 4 | low, 3) } else { (b'\\', if next == b'\\' { 2 } else { 1 }) };
+            (bytes[to], from, to) = (byte, from + length, to + 1);
+        }
     }
-    bytes.extend_from_slice(text);
+    bytes.truncate(to - (from - text.len()));
     bytes
 }
 

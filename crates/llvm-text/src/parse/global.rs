@@ -69,7 +69,6 @@ impl Parser<'_> {
             UNNAMED => self.module.constants.new_address(pointer),
             _ => self.shared.address(self.module, AddressKey { global: name, block: None, ty: pointer }),
         };
-        self.memory.globals.extend((name != UNNAMED).then(|| ((name.spelled(self.module), pointer), address)));
         let text = if let Name::Text(text) = name { text } else { StringId::EMPTY };
         let mut global = Global::new(text, address, value_type, kind);
         global.origin = Origin::at(at);

@@ -1,9 +1,11 @@
 //! The names and numbers of one function's values and blocks.
 
 use super::parser::{Name, Parse, Parser};
+use hashbrown::HashTable;
 use irloom_base::Span;
 use irloom_llvm_ir::{TypeId, Value, ValueKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
 
 /// How far past the last number the table of numbers may grow. Numbers beyond go into the map of names.
 const REACH: usize = 1 << 12;
@@ -34,7 +36,9 @@ struct Forward<'p> {
 #[derive(Default)]
 pub struct Locals<'p> {
     numbered: Vec<Slot>,
-    named: FxHashMap<&'p [u8], Slot>,
+    named: Vec<(&'p [u8], Slot)>,
+    /// The hash of each name, and its place in `named`. Entries this small keep a huge function's table in the cache.
+    places: HashTable<(u32, u32)>,
     far_numbered: FxHashMap<u32, Slot>,
     /// The first use of each placeholder, and its definition or else `VACANT`.
     forward: Vec<Forward<'p>>,
@@ -49,9 +53,10 @@ pub struct Locals<'p> {
 
 impl<'p> Locals<'p> {
     pub fn clear(&mut self) {
-        if self.named.capacity() > KEPT_CAPACITY.max(8 * self.named.len()) {
-            self.named = FxHashMap::default();
+        if self.places.capacity() > KEPT_CAPACITY.max(8 * self.named.len()) {
+            self.places = HashTable::new();
         }
+        self.places.clear();
         self.named.clear();
         self.numbered.clear();
         self.far_numbered = FxHashMap::default();
@@ -65,8 +70,28 @@ impl<'p> Locals<'p> {
         match name {
             Name::Number(number) if (number as usize) < self.numbered.len() => &mut self.numbered[number as usize],
             Name::Number(number) => self.new_numbered_slot(number),
-            Name::Text(text) => self.named.entry(text).or_insert(EMPTY_SLOT),
+            Name::Text(text) => self.named_slot(text),
         }
+    }
+
+    #[inline(always)]
+    fn named_slot(&mut self, text: &'p [u8]) -> &mut Slot {
+        // The table takes its position from the low bits of a hash, and a tag from the high ones.
+        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        // Names that count up land side by side.
+        let (&last, stem) = text.split_last().unwrap_or((&0, text));
+        let hash = (FxBuildHasher.hash_one(stem) as u32).wrapping_add(u32::from(last).wrapping_mul(1 << 25 | 1));
+        let named = &mut self.named;
+        let is_it = |&(own, place): &(u32, u32)| own == hash && named[place as usize].0 == text;
+        let place = match self.places.find(spread(hash), is_it) {
+            Some(&(_, place)) => place as usize,
+            None => {
+                self.places.insert_unique(spread(hash), (hash, named.len() as u32), |entry| spread(entry.0));
+                named.push((text, EMPTY_SLOT));
+                named.len() - 1
+            }
+        };
+        &mut named[place].1
     }
 
     #[inline(never)]

@@ -120,7 +120,11 @@ impl Parser<'_> {
         let recent = &mut self.memory.ints[(value as usize).wrapping_add(61 * ty.index()) % RECENT_INTS];
         match *recent {
             Some((known, known_type, constant)) if (known, known_type) == (value, ty) => constant,
-            _ => recent.insert((value, ty, self.module.constants.int(&self.module.types, ty, value))).2,
+            _ => {
+                // Generated code may have another number on each line, and filing all those patterns would not repay.
+                self.patterns.is_one_off |= value.unsigned_abs() >= RECENT_INTS as u64;
+                recent.insert((value, ty, self.module.constants.int(&self.module.types, ty, value))).2
+            }
         }
     }
 

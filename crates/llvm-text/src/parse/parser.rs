@@ -17,6 +17,7 @@ use irloom_llvm_upgrade::OldForm;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
 use std::fmt;
+use std::hash::Hash;
 use std::ops::{Deref, DerefMut};
 
 /// Says that an error has been reported, and that the rest of the statement cannot be read.
@@ -69,6 +70,14 @@ pub struct Memory<'p> {
     pub signatures: FxHashMap<Box<[u32]>, SignatureId>,
     pub ints: Vec<Option<(i64, TypeId, ConstId)>>,
     pub inline_nodes: FxHashSet<NodeId>,
+}
+
+/// Adds to one of a thread's tables of names, which is emptied before it outgrows the processor's cache.
+pub fn remember<K: Hash + Eq, V>(table: &mut FxHashMap<K, V>, key: K, value: V) {
+    if table.len() >= 7_000 {
+        table.clear();
+    }
+    table.insert(key, value);
 }
 
 pub struct Parser<'p> {

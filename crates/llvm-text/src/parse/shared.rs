@@ -2,10 +2,10 @@
 
 use super::Options;
 use super::parser::Name;
-use irloom_base::Interner;
 use irloom_base::parallel::lock;
+use irloom_base::{Interner, SharedWords};
 use irloom_llvm_ir::metadata::Draft;
-use irloom_llvm_ir::{ConstId, EntityRef, Module, Node, NodeId, StringId, TypeId};
+use irloom_llvm_ir::{ConstId, EntityRef, Module, Node, NodeId, SecondaryMap, StringId, TypeId};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -31,9 +31,34 @@ pub struct TypeSymbol {
 
 #[derive(Default)]
 pub struct TypeSymbols {
-    pub by_name: FxHashMap<Name<StringId>, TypeSymbol>,
+    /// In the order in which they were met.
+    pub all: Vec<(Name<StringId>, TypeSymbol)>,
+    /// One more than the place of each in `all`.
+    named: SecondaryMap<StringId, u32>,
+    numbered: FxHashMap<u32, u32>,
     /// How many are used and not yet defined.
     pub undefined: usize,
+}
+
+impl TypeSymbols {
+    fn place(&mut self, name: Name<StringId>) -> &mut u32 {
+        match name {
+            Name::Text(text) => &mut self.named[text],
+            Name::Number(number) => self.numbered.entry(number).or_default(),
+        }
+    }
+
+    pub fn get(&mut self, name: Name<StringId>) -> Option<&mut TypeSymbol> {
+        let index = self.place(name).checked_sub(1)?;
+        Some(&mut self.all[index as usize].1)
+    }
+
+    /// Adds a symbol that is used and not yet defined.
+    pub fn add(&mut self, name: Name<StringId>, symbol: TypeSymbol) {
+        self.all.push((name, symbol));
+        *self.place(name) = self.all.len() as u32;
+        self.undefined += 1;
+    }
 }
 
 /// An address that is known by name: of a global, or of a block in it.
@@ -66,6 +91,9 @@ pub struct Shared {
     /// Whether the text is a fragment, whose names are those that the module has already.
     pub is_fragment: bool,
     pub types: Mutex<TypeSymbols>,
+    /// By name, one more than the address of a global under the first type that it was written with.
+    first_addresses: SharedWords,
+    /// Every other address.
     addresses: Interner<(AddressKey, ConstId)>,
     /// For `!N`, the complement of the offset of its first use. Such a node has the id `N`.
     node_uses: Vec<AtomicU32>,
@@ -82,6 +110,7 @@ impl Shared {
             has_old_calls,
             is_fragment: false,
             types: Mutex::default(),
+            first_addresses: SharedWords::default(),
             addresses: Interner::default(),
             node_uses: (0..node_numbers).map(|_| AtomicU32::new(0)).collect(),
             extra_nodes: Interner::default(),
@@ -111,6 +140,19 @@ impl Shared {
     }
 
     pub fn address(&self, module: &Module, key: AddressKey) -> ConstId {
+        if let (Name::Text(name), None) = (key.global, key.block) {
+            let slot = self.first_addresses.at(name.as_u32());
+            let mut held = slot.load(Ordering::Acquire);
+            if held == 0 {
+                let new = module.constants.new_address(key.ty).as_u32() + 1;
+                held = slot.compare_exchange(0, new, Ordering::Release, Ordering::Acquire).err().unwrap_or(new);
+            }
+            if let address = ConstId::from_u32(held - 1)
+                && module.constants[address].ty == key.ty
+            {
+                return address;
+            }
+        }
         let index =
             self.addresses.intern_by(&key, |entry| entry.0 == key, || (key, module.constants.new_address(key.ty)));
         self.addresses.get(index).1

@@ -1,6 +1,6 @@
 //! Types, and the definitions of named ones.
 
-use super::parser::{Name, Parse, Parser, Stop};
+use super::parser::{Name, Parse, Parser, Stop, remember};
 use super::shared::{TypeMeaning, TypeSymbol};
 use super::shortcuts::TYPES;
 use crate::chars::bytes_at;
@@ -249,9 +249,9 @@ impl<'p> Parser<'p> {
         let key = name.interned(self.module);
         let complete = Some(lock(&self.shared.types))
             .filter(|symbols| symbols.undefined == 0)
-            .and_then(|symbols| symbols.by_name.get(&key).copied());
+            .and_then(|mut symbols| symbols.get(key).copied());
         if let Some(symbol) = complete {
-            self.memory.types.insert(name, symbol.meaning);
+            remember(&mut self.memory.types, name, symbol.meaning);
             return symbol.meaning;
         }
         self.patterns.is_one_off = true;
@@ -262,10 +262,12 @@ impl<'p> Parser<'p> {
     /// The symbol `name`, which starts as a struct that is not yet defined.
     fn type_symbol(&self, name: Name<StringId>, at: usize) -> TypeSymbol {
         let symbols = &mut *lock(&self.shared.types);
-        *symbols.by_name.entry(name).or_insert_with(|| {
-            symbols.undefined += 1;
+        symbols.get(name).copied().unwrap_or_else(|| {
             let ty = self.module.types.new_struct(if let Name::Text(name) = name { name } else { StringId::EMPTY });
-            TypeSymbol { meaning: TypeMeaning { ty, pointee: TypeId::VOID, levels: 0 }, at, is_defined: false }
+            let symbol =
+                TypeSymbol { meaning: TypeMeaning { ty, pointee: TypeId::VOID, levels: 0 }, at, is_defined: false };
+            symbols.add(name, symbol);
+            symbol
         })
     }
 
@@ -284,7 +286,7 @@ impl<'p> Parser<'p> {
         // A definition that cannot be read still defines the name, so that its uses are not reported too.
         let result = self.define_type(at, &mut symbol);
         let symbols = &mut *lock(&self.shared.types);
-        symbols.by_name.insert(key, TypeSymbol { at, is_defined: true, ..symbol });
+        symbols.get(key).into_iter().for_each(|known| *known = TypeSymbol { at, is_defined: true, ..symbol });
         symbols.undefined -= 1;
         result
     }

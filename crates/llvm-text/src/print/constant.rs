@@ -1,7 +1,8 @@
 //! Constants.
 
 use super::function::Locals;
-use super::printer::{Kept, Printer, put_name, put_quoted};
+use super::printer::{Kept, Printer, put_escaped, put_name};
+use super::stretch::Stretch;
 use crate::float;
 use irloom_base::Emit;
 use irloom_llvm_ir::{
@@ -57,12 +58,11 @@ impl Printer<'_> {
             ConstantKind::Zero => self.put(if types.is_ptr(ty) { "null" } else { "zeroinitializer" }),
             ConstantKind::Undef => self.put("undef"),
             ConstantKind::Poison | ConstantKind::Unresolved => self.put("poison"),
-            ConstantKind::Data(ref bytes) => self.data(types.member(ty, 0).unwrap_or(TypeId::I8), bytes),
+            ConstantKind::Data(_) => self.elements(id, Stretch::WHOLE),
             ConstantKind::Aggregate(ref members) => match types.struct_body(ty) {
                 Some(body) => self.braced(body.packed, members, Self::typed_constant),
-                None => {
-                    self.bracketed(if types.is_vector(ty) { ["<", ">"] } else { ["[", "]"] }, members.iter().copied())
-                }
+                None if types.is_vector(ty) => self.bracketed(["<", ">"], members.iter().copied()),
+                None => self.elements(id, Stretch::WHOLE),
             },
             ConstantKind::Splat(element) => self.splat(ty, element),
             ConstantKind::Global(global) => self.global_name(global),
@@ -96,8 +96,8 @@ impl Printer<'_> {
             TypeId::PPC_FP128 => ("0xM", &[(low, 16), (high, 16)]),
             _ => {
                 let double = if ty == TypeId::FLOAT { float::widen(low as u32) } else { low };
-                if let Some(text) = float::decimal(double) {
-                    return self.put(&text);
+                if float::put_decimal(&mut self.out, double).is_some() {
+                    return;
                 }
                 ("0x", &[(double, 0)])
             }
@@ -106,22 +106,40 @@ impl Printer<'_> {
         parts.iter().for_each(|&(part, digits)| self.out.put_upper_hex(part, digits));
     }
 
-    fn data(&mut self, element: TypeId, bytes: &[u8]) {
-        if element == TypeId::I8 {
-            self.put("c");
-            return put_quoted(&mut self.out, bytes);
-        }
-        let unused = self.module.types.int_bits(element).map(|bits| 64 - bits);
-        self.put("[");
-        self.separated(", ", Constants::unpack(element, bytes), |this, bits| {
-            this.ty(element);
-            this.put(" ");
-            match unused {
-                Some(unused) => this.out.put_int((bits as i64) << unused >> unused),
-                None => this.float(element, bits.into()),
+    /// A stretch of an array whose text lists its elements.
+    pub fn elements(&mut self, id: ConstId, stretch: Stretch) {
+        let Constant { ty, kind } = &self.module.constants[id];
+        let element = self.module.types.member(*ty, 0).unwrap_or(TypeId::I8);
+        let is_string = element == TypeId::I8 && matches!(kind, ConstantKind::Data(_));
+        let [open, between, close] = if is_string { ["c\"", "", "\""] } else { ["[", ", ", "]"] };
+        self.put(if stretch.is_first() { open } else { between });
+        match kind {
+            ConstantKind::Data(bytes) if is_string => {
+                put_escaped(&mut self.out, &bytes[stretch.within(0..bytes.len())])
             }
-        });
-        self.put("]");
+            ConstantKind::Data(bytes) => {
+                let width = Constants::packed_width(element).unwrap_or(1);
+                let range = stretch.within(0..bytes.len() / width);
+                let unused = self.module.types.int_bits(element).map(|bits| 64u32.saturating_sub(bits));
+                self.separated(
+                    between,
+                    Constants::unpack(element, &bytes[range.start * width..range.end * width]),
+                    |this, bits| {
+                        this.ty(element);
+                        this.put(" ");
+                        match unused {
+                            Some(unused) => this.out.put_int((bits as i64) << unused >> unused),
+                            None => this.float(element, bits.into()),
+                        }
+                    },
+                );
+            }
+            _ => {
+                let members = &kind.operands()[stretch.within(0..kind.operands().len())];
+                self.separated(between, members.iter().copied(), Self::typed_constant);
+            }
+        }
+        self.put_if(stretch.is_last(), close);
     }
 
     /// Only numbers have the short form.

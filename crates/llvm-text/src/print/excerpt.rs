@@ -47,7 +47,7 @@ pub enum Excerpt<'a> {
 #[derive(Default)]
 pub struct Excerpts {
     numbering: Numbering,
-    locals: Mutex<Option<(GlobalId, Locals)>>,
+    locals: Mutex<Locals>,
 }
 
 impl Excerpts {
@@ -66,7 +66,7 @@ impl Excerpts {
             Excerpt::Attribute(attribute) => printer.attributes([attribute].into_iter(), false),
             Excerpt::Convention(convention) => printer.convention(convention),
             Excerpt::GlobalName(global) => printer.global_name(global),
-            Excerpt::Global(global) => printer.global(global),
+            Excerpt::Global(global) => printer.global(global, super::Stretch::WHOLE),
             Excerpt::Node(node) => printer.node_definition(node),
             Excerpt::Field(node, field) => {
                 let node = module.metadata.get(node);
@@ -90,14 +90,10 @@ impl Excerpts {
 
     fn within(&self, printer: &mut Printer<'_>, function: GlobalId, part: impl FnOnce(&mut Printer<'_>, &Body)) {
         let Some(body) = printer.module[function].body() else { return };
-        let numbered;
-        (numbered, printer.locals) =
-            lock(&self.locals).take().map_or_else(Default::default, |(id, locals)| (Some(id), locals));
-        if numbered != Some(function) {
-            printer.locals.enter(body);
-        }
+        printer.locals = std::mem::take(&mut lock(&self.locals));
+        printer.locals.enter(printer.module, function, body);
         part(printer, body);
-        *lock(&self.locals) = Some((function, std::mem::take(&mut printer.locals)));
+        *lock(&self.locals) = std::mem::take(&mut printer.locals);
     }
 }
 

@@ -1,12 +1,13 @@
 //! Functions: the header, the blocks and the operands.
 
 use super::printer::{Kept, Printer, put_name};
+use super::stretch::Stretch;
 use irloom_base::Emit;
 use irloom_llvm_ir::analysis::Predecessors;
 use irloom_llvm_ir::intrinsics::{self, Intrinsic};
 use irloom_llvm_ir::{
-    Attachment, BlockId, Body, EntityRef, Function, GlobalId, InstId, KindId, Opcode, Record, TypeId, UseListOrder,
-    Value, ValueKind,
+    Attachment, BlockId, Body, EntityRef, Function, GlobalId, InstId, KindId, Module, Opcode, Record, TypeId,
+    UseListOrder, Value, ValueKind,
 };
 
 /// Where the comment after a label starts.
@@ -17,6 +18,7 @@ const NAMED: u32 = u32::MAX;
 /// The numbers of the values of one function that have no name.
 #[derive(Default)]
 pub struct Locals {
+    function: Option<GlobalId>,
     arguments: Vec<u32>,
     blocks: Vec<u32>,
     insts: Vec<u32>,
@@ -25,7 +27,11 @@ pub struct Locals {
 }
 
 impl Locals {
-    pub fn enter(&mut self, body: &Body) {
+    pub fn enter(&mut self, module: &Module, function: GlobalId, body: &Body) {
+        if self.function.replace(function) == Some(function) {
+            return;
+        }
+        self.is_variadic = module.types.function_parts(module[function].value_type).is_some_and(|parts| parts.2);
         self.predecessors.compute(body);
         self.number(body);
     }
@@ -57,16 +63,31 @@ impl Locals {
 }
 
 impl Printer<'_> {
-    pub fn function(&mut self, id: GlobalId, function: &Function) {
-        self.function_header(id, function);
-        let Some(body) = function.body.as_deref() else { return self.put("\n") };
-        self.put(" {");
+    pub fn function(&mut self, id: GlobalId, function: &Function, stretch: Stretch) {
+        let Some(body) = function.body.as_deref() else {
+            self.function_header(id, function);
+            return self.put("\n");
+        };
+        self.locals.enter(self.module, id, body);
+        if stretch.is_first() {
+            self.function_header(id, function);
+            self.put(" {");
+        }
         let block_orders: rustc_hash::FxHashMap<_, _> =
             body.use_list_orders.iter().map(|order| (order.value, &order.positions[..])).collect();
-        let (mut records, mut attachments) = (body.records().iter().peekable(), body.all_attachments().peekable());
-        for block in body.blocks() {
-            self.label(body, block, block_orders.get(&block.into()).copied().unwrap_or_default());
-            for inst in body[block].insts() {
+        let first = InstId::new(stretch.within(0..body.insts().len()).start);
+        let records = &body.records()[body.records().partition_point(|record| record.before < first)..];
+        let (mut records, mut attachments) = (records.iter().peekable(), body.attachments_from(first).peekable());
+        // A block that ends where the stretch starts has nothing in it, but an empty one there has its label.
+        let earlier = first.index().checked_sub(1).map_or(0, |last| body.block_of(InstId::new(last)).index());
+        for block in (earlier..body.blocks().len()).map(BlockId::new) {
+            let insts = body[block].range();
+            if stretch.contains(insts.start) {
+                self.label(body, block, block_orders.get(&block.into()).copied().unwrap_or_default());
+            } else if insts.start > first.index() {
+                break;
+            }
+            for inst in stretch.within(insts).map(InstId::new) {
                 while let Some(&record) = records.next_if(|record| record.before <= inst) {
                     self.put("    ");
                     self.record(body, record);
@@ -81,8 +102,10 @@ impl Printer<'_> {
                 self.put("\n");
             }
         }
-        self.use_list_orders(body, "  ", &body.use_list_orders);
-        self.put("}\n");
+        if stretch.is_last() {
+            self.use_list_orders(body, "  ", &body.use_list_orders);
+            self.put("}\n");
+        }
     }
 
     fn function_header(&mut self, id: GlobalId, function: &Function) {
@@ -106,9 +129,8 @@ impl Printer<'_> {
         self.put(if body.is_some() { "define" } else { "declare" });
         let attachments =
             |this: &mut Self| global.attachments.iter().for_each(|&attachment| this.attachment(" ", attachment));
-        match body {
-            Some(body) => self.locals.enter(body),
-            None => attachments(self),
+        if body.is_none() {
+            attachments(self);
         }
         self.linkage(global);
         self.convention(function.convention);
@@ -116,7 +138,6 @@ impl Printer<'_> {
         self.put(" ");
         let (result, params, variadic) =
             module.types.function_parts(global.value_type).unwrap_or((global.value_type, &[], false));
-        self.locals.is_variadic = variadic;
         self.ty(result);
         self.put(" ");
         self.global_name(id);

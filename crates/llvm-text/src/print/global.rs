@@ -1,14 +1,15 @@
 //! The head of a module, and its variables, aliases and ifuncs.
 
 use super::printer::{Printer, put_name, put_quoted};
+use super::stretch::{Stretch, listed_elements};
 use irloom_base::Emit;
 use irloom_llvm_ir::{
-    ComdatId, ConstId, ConstantKind, Global, GlobalId, GlobalKind, Linkage, Sanitizers, ThreadLocal, Variable,
+    ComdatId, ConstId, ConstantKind, Global, GlobalId, GlobalKind, Linkage, Sanitizers, ThreadLocal, TypeId, Variable,
     Visibility,
 };
 
 impl Printer<'_> {
-    /// Everything before the first global.
+    /// Everything before the first struct.
     pub fn head(&mut self) {
         let (module, name) = (self.module, self.options.module_name.as_deref());
         if let Some(name) = name.filter(|name| !name.contains(['\n', '\r'])) {
@@ -27,22 +28,24 @@ impl Printer<'_> {
             self.string_line("module asm ", line.strip_suffix(b"\n").unwrap_or(line));
         }
         self.put_if(!self.numbering.structs.is_empty(), "\n");
-        for &ty in &self.numbering.structs {
-            self.ty(ty);
-            self.put(" = type ");
-            match module.types.struct_body(ty) {
-                Some(body) => self.struct_body(body),
-                None => self.put("opaque"),
-            }
-            self.put("\n");
+    }
+
+    pub fn struct_definition(&mut self, ty: TypeId) {
+        self.ty(ty);
+        self.put(" = type ");
+        match self.module.types.struct_body(ty) {
+            Some(body) => self.struct_body(body),
+            None => self.put("opaque"),
         }
-        for &comdat in &self.numbering.comdats {
-            self.put("\n");
-            self.comdat_name(comdat);
-            self.put(" = comdat ");
-            self.put(module.comdats[comdat].selection.keyword());
-            self.put("\n");
-        }
+        self.put("\n");
+    }
+
+    pub fn comdat_definition(&mut self, comdat: ComdatId) {
+        self.put("\n");
+        self.comdat_name(comdat);
+        self.put(" = comdat ");
+        self.put(self.module.comdats[comdat].selection.keyword());
+        self.put("\n");
     }
 
     fn string_line(&mut self, start: &str, value: &[u8]) {
@@ -88,15 +91,15 @@ impl Printer<'_> {
         }
     }
 
-    pub fn global(&mut self, id: GlobalId) {
+    pub fn global(&mut self, id: GlobalId, stretch: Stretch) {
         let global = &self.module[id];
         match &global.kind {
-            GlobalKind::Function(function) => return self.function(id, function),
-            GlobalKind::Variable(variable) => self.variable(id, variable),
+            GlobalKind::Function(function) => return self.function(id, function, stretch),
+            GlobalKind::Variable(variable) => self.variable(id, variable, stretch),
             &GlobalKind::Alias(target) => self.alias(id, "alias ", target),
             &GlobalKind::IFunc(resolver) => self.alias(id, "ifunc ", resolver),
         }
-        self.put("\n");
+        self.put_if(stretch.is_last(), "\n");
     }
 
     fn start_global(&mut self, id: GlobalId) {
@@ -114,7 +117,20 @@ impl Printer<'_> {
         self.keyword(global.unnamed_addr.map(|scope| scope.keyword()));
     }
 
-    fn variable(&mut self, id: GlobalId, variable: &Variable) {
+    fn variable(&mut self, id: GlobalId, variable: &Variable, stretch: Stretch) {
+        if stretch.is_first() {
+            self.before_initializer(id, variable);
+        }
+        match variable.initializer {
+            Some(array) if listed_elements(self.module, array).is_some() => self.elements(array, stretch),
+            other => other.into_iter().for_each(|constant| self.spell_constant(constant)),
+        }
+        if stretch.is_last() {
+            self.after_initializer(&self.module[id], variable);
+        }
+    }
+
+    fn before_initializer(&mut self, id: GlobalId, variable: &Variable) {
         let (global, space) = (&self.module[id], self.module.address_space(&self.module[id]));
         self.start_global(id);
         self.address_space("", space != 0, space);
@@ -122,10 +138,10 @@ impl Printer<'_> {
         self.put_if(variable.externally_initialized, "externally_initialized ");
         self.put(if variable.is_constant { "constant " } else { "global " });
         self.ty(global.value_type);
-        if let Some(initializer) = variable.initializer {
-            self.put(" ");
-            self.spell_constant(initializer);
-        }
+        self.put_if(variable.initializer.is_some(), " ");
+    }
+
+    fn after_initializer(&mut self, global: &Global, variable: &Variable) {
         self.optional_string(", section ", global.section);
         self.optional_string(", partition ", global.partition);
         if let Some(model) = variable.code_model {

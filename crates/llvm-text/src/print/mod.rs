@@ -14,6 +14,7 @@ mod inst;
 mod metadata;
 mod numbering;
 mod printer;
+mod stretch;
 mod summary;
 mod type_order;
 
@@ -25,6 +26,7 @@ use irloom_llvm_ir::{Body, GlobalId, Module};
 use numbering::{Numbering, in_text_order, section};
 use printer::Printer;
 use std::io::{self, Write};
+use stretch::Stretch;
 
 /// About how many lines make one piece. Its text then stays in the processor's cache.
 const PIECE_LINES: usize = 4096;
@@ -43,8 +45,11 @@ pub struct PrintOptions {
 #[derive(Clone, Copy)]
 enum Part {
     Head,
-    /// The global at this place in the order of the text.
-    Global(usize),
+    /// The structs from this one on, up to a piece of them.
+    Structs(usize),
+    Comdats,
+    /// A stretch of the global at this place in the order of the text.
+    Global(usize, Stretch),
     /// The attribute groups and named lists.
     Lists,
     /// The nodes numbered from this one on, up to a piece of them.
@@ -56,34 +61,34 @@ enum Part {
 pub fn print(module: &Module, options: &PrintOptions, out: &mut (dyn Write + Send)) -> io::Result<()> {
     let globals = in_text_order(module);
     let numbering = Numbering::new(module, &globals);
-    let node_count = numbering.nodes.items.len();
-    let mut parts = vec![Part::Head];
-    parts.extend((0..globals.len()).map(Part::Global));
-    parts.push(Part::Lists);
-    parts.extend((0..node_count).step_by(PIECE_LINES).map(Part::Nodes));
-    parts.push(Part::Summary);
-
-    let lines = |part: Part| match part {
-        Part::Head => numbering.structs.len() + numbering.comdats.len(),
-        Part::Global(place) => {
-            2 + module[globals[place]].body().map_or(0, |body| body.insts().len() + body.records().len())
-        }
-        Part::Nodes(first) => PIECE_LINES.min(node_count - first),
-        Part::Lists | Part::Summary => 0,
+    let in_pieces = |count: usize, part: fn(usize) -> Part| {
+        (0..count).step_by(PIECE_LINES).map(move |first| (part(first), PIECE_LINES.min(count - first)))
     };
+    // Each part, and about how many lines it has.
+    let mut parts = vec![(Part::Head, 0)];
+    parts.extend(in_pieces(numbering.structs.len(), Part::Structs));
+    parts.push((Part::Comdats, numbering.comdats.len()));
+    for (place, &id) in globals.iter().enumerate() {
+        let stretches = Stretch::cut(module, &module[id], PIECE_LINES);
+        parts.extend(stretches.map(|(stretch, lines)| (Part::Global(place, stretch), lines)));
+    }
+    parts.push((Part::Lists, 0));
+    parts.extend(in_pieces(numbering.nodes.items.len(), Part::Nodes));
+    parts.push((Part::Summary, 0));
+
     let mut filled = 0;
-    let is_last_of_piece = |&part: &Part| {
-        filled += lines(part);
+    let is_last_of_piece = |&(_, lines): &(Part, usize)| {
+        filled += lines;
         filled >= PIECE_LINES && std::mem::take(&mut filled) > 0
     };
-    let pieces: Vec<&[Part]> = parts.split_inclusive(is_last_of_piece).collect();
+    let pieces: Vec<_> = parts.split_inclusive(is_last_of_piece).collect();
     parallel::write_in_order(
         out,
         pieces.len(),
         || Printer::new(module, &numbering, options),
         |printer, piece, buffer| {
             std::mem::swap(&mut printer.out, buffer);
-            pieces[piece].iter().for_each(|&part| printer.part(part, &globals));
+            pieces[piece].iter().for_each(|&(part, _)| printer.part(part, &globals));
             std::mem::swap(&mut printer.out, buffer);
         },
     )
@@ -101,11 +106,15 @@ impl Printer<'_> {
         let (module, numbering) = (self.module, self.numbering);
         match part {
             Part::Head => self.head(),
-            Part::Global(place) => {
+            Part::Structs(first) => {
+                numbering.structs[first..].iter().take(PIECE_LINES).for_each(|&ty| self.struct_definition(ty));
+            }
+            Part::Comdats => numbering.comdats.iter().for_each(|&comdat| self.comdat_definition(comdat)),
+            Part::Global(place, stretch) => {
                 let global = &module[globals[place]];
                 let starts_section = place == 0 || section(&module[globals[place - 1]]) != section(global);
-                self.put_if(starts_section || global.function().is_some(), "\n");
-                self.global(globals[place]);
+                self.put_if(stretch.is_first() && (starts_section || global.function().is_some()), "\n");
+                self.global(globals[place], stretch);
             }
             Part::Lists => {
                 self.use_list_orders(&Body::default(), "", &module.use_list_orders);

@@ -49,17 +49,35 @@ pub struct Printer<'m> {
 
 /// Appends the text of a string, with its escapes and without quotes.
 #[inline]
-pub fn put_escaped(out: &mut Vec<u8>, text: &[u8]) {
-    let mut start = 0;
-    loop {
-        let end = run_end(text, start, Window::plain);
-        out.extend_from_slice(&text[start..end]);
-        match text.get(end) {
-            None => return,
-            Some(b'\\') => out.put("\\\\"),
-            Some(&byte) => put_escape(out, byte),
+pub fn put_escaped(out: &mut Vec<u8>, mut text: &[u8]) {
+    /// For each byte, its spelling and then the length of that.
+    const SPELLINGS: [[u8; 4]; 256] = {
+        let (mut spellings, mut byte, digits) = ([[0; 4]; 256], 0, b"0123456789ABCDEF");
+        while byte < 256 {
+            spellings[byte] = match byte as u8 {
+                b'\\' => [b'\\', b'\\', 0, 2],
+                plain @ (b' ' | b'!' | b'#'..=b'~') => [plain, 0, 0, 1],
+                _ => [b'\\', digits[byte >> 4], digits[byte & 15], 3],
+            };
+            byte += 1;
         }
-        start = end + 1;
+        spellings
+    };
+    while !text.is_empty() {
+        let (plain, rest) = text.split_at(run_end(text, 0, Window::plain));
+        out.extend_from_slice(plain);
+        if rest.is_empty() {
+            return;
+        }
+        // Escapes come in crowds, where a branch for each would be mispredicted.
+        let (crowd, rest) = rest.split_at(rest.len().min(32));
+        let (mut spelled, mut length) = ([0; 32 * 3 + 1], 0);
+        for spelling in crowd.iter().map(|&byte| SPELLINGS[usize::from(byte)]) {
+            spelled[length..length + 4].copy_from_slice(&spelling);
+            length += usize::from(spelling[3]);
+        }
+        out.extend_from_slice(&spelled[..length]);
+        text = rest;
     }
 }
 

@@ -109,3 +109,26 @@ fn a_large_module_is_the_same_on_any_number_of_threads() {
         assert!(pool.install(|| printed(&text)) == text, "on {threads} threads");
     }
 }
+
+#[test]
+fn long_functions_and_arrays_are_printed_whole() {
+    let list =
+        |count: usize, item: &dyn Fn(usize) -> String, between| (1..=count).map(item).collect::<Vec<_>>().join(between);
+    let block = |n: usize| {
+        let (label, before) = (format!("b{n}:"), n - 1);
+        let insts = list(n % 5, &|k| format!("  %v{n}.{k} = freeze i8 0, !note !0\n"), "");
+        format!("\n{label:50}; preds = %b{before}\n{insts}  br label %b{}\n", n + 1)
+    };
+    let text = format!(
+        "\n@a = global [40000 x i32] [{}], align 4\n@b = global [40000 x ptr] [{}]\n@c = global [300000 x i8] c\"{}\"\n\n\
+         define void @f() {{\nb0:\n  br label %b1\n{}\n{:50}; preds = %b9000\n  ret void\n}}\n\n!0 = !{{}}\n",
+        list(40_000, &|n| format!("i32 {n}"), ", "),
+        list(40_000, &|n| ["ptr @a", "ptr null"][n % 2].into(), ", "),
+        list(100_000, &|n| format!("a\\\\\\{:02X}", 0x80 | n as u8), ""),
+        list(9000, &block, ""),
+        "b9001:",
+    );
+    let parsed = irloom_llvm_text::parse(text.as_bytes(), Default::default());
+    assert_eq!(parsed.diagnostics, []);
+    assert!(irloom_llvm_text::to_text(&parsed.module) == text);
+}

@@ -8,11 +8,10 @@ use irloom_llvm_ir::typing;
 
 impl Linker<'_> {
     pub(super) fn check_types(&mut self, shared: &Shared) {
-        let symbols = lock(&shared.types);
-        let mut symbols: Vec<_> = symbols.by_name.iter().collect();
+        let mut symbols = std::mem::take(&mut lock(&shared.types).all);
         symbols.sort_unstable_by_key(|(_, symbol)| symbol.at);
         for (name, symbol) in symbols.iter().filter(|(_, symbol)| !symbol.is_defined) {
-            self.report(symbol.at, "undefined-type", format_args!("the type `%{}` is not defined", self.spell(**name)));
+            self.report(symbol.at, "undefined-type", format_args!("the type `%{}` is not defined", self.spell(*name)));
         }
         for ty in typing::recursive_structs(&self.module.types, symbols.iter().map(|(_, symbol)| symbol.meaning.ty)) {
             let at = self.module.types.named(ty).map_or(0, |named| offset(named.origin()));
