@@ -100,6 +100,14 @@ def test_a_module_is_built():
     assert '<{function_type = (i32) -> i32, sym_name = "double"}>' in str(again)
 
 
+def test_what_could_not_be_read_back_is_refused(model):
+    with pytest.raises(irloom.BuildError, match="empty"):
+        model["forward"][""] = 1
+    with pytest.raises(irloom.BuildError, match="no arguments"):
+        model.operation.block.add_argument("i8")
+    assert model.operation.block.region is None
+
+
 def test_editing(model):
     (weights,), (product,) = model.walk("arith.constant"), model.walk("demo.matmul")
     weights["value"] = weights["value"].numpy() * 2

@@ -174,6 +174,10 @@ impl Attribute {
     }
 }
 
+pub fn checked_name(name: &str) -> PyResult<&str> {
+    if name.is_empty() { Err(mistake("the name of an attribute cannot be empty")) } else { Ok(name) }
+}
+
 /// An attribute as an argument.
 pub enum AttrSpec {
     Known(Attr),
@@ -232,9 +236,8 @@ impl AttrSpec {
     }
 
     pub fn entries(owner: &Py<Module>, entries: &Bound<'_, PyDict>, depth: u32) -> PyResult<Vec<(String, Self)>> {
-        let entry = |(name, value): (Bound<'_, PyAny>, _)| match name.extract::<String>()? {
-            name if name.is_empty() => Err(mistake("the name of an attribute cannot be empty")),
-            name => Ok((name, Self::nested(owner, &value, depth)?)),
+        let entry = |(name, value): (Bound<'_, PyAny>, _)| {
+            Ok((checked_name(name.extract()?)?.into(), Self::nested(owner, &value, depth)?))
         };
         entries.copy()?.iter().map(entry).collect()
     }

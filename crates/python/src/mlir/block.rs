@@ -7,7 +7,7 @@ use super::value::Value;
 use super::{Data, handle_class};
 use crate::data::{Many, Object, Text};
 use crate::error::mistake;
-use irloom::mlir::{self, Attr, NewOp};
+use irloom::mlir::{self, Attr, Ir, NewOp};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -69,14 +69,16 @@ impl Block {
     /// The region that it is in. The block of the file itself is in none.
     #[getter]
     fn region(&self, py: Python<'_>) -> Object {
-        self.0.get(py, |module, block| module.ir.parent_region(block))
+        self.0.get(py, |module, block| module.ir.parent_region(block).filter(|_| block != Ir::TOP))
     }
 
     /// Adds an argument after the others.
     fn add_argument(&self, r#type: &Bound<'_, PyAny>) -> Object {
         let spec = TypeSpec::new(&self.0.owner, r#type)?;
         self.0.change(r#type.py(), |state, block| {
-            state.module().ir.parent_region(block).ok_or_else(|| mistake("the file's own block takes no arguments"))?;
+            if block == Ir::TOP {
+                return Err(mistake("the file's own block takes no arguments"));
+            }
             let ty = spec.make(state)?;
             Ok(state.module_mut().ir.add_argument(block, ty, Attr::UNKNOWN_LOCATION))
         })

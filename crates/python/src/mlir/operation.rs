@@ -1,6 +1,6 @@
 //! Operations.
 
-use super::attribute::{AttrSpec, Attribute};
+use super::attribute::{AttrSpec, Attribute, checked_name};
 use super::block::Block;
 use super::state::{Part, State};
 use super::value::Value;
@@ -197,7 +197,7 @@ impl Operation {
     }
 
     fn __setitem__(&self, name: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
-        let spec = AttrSpec::new(&self.0.owner, value)?;
+        let (name, spec) = (checked_name(name)?, AttrSpec::new(&self.0.owner, value)?);
         let set =
             |state: &mut State, op| spec.make(state).map(|attr| state.module_mut().set_attribute(op, name, Some(attr)));
         self.0.change(value.py(), set).map(drop)
