@@ -77,7 +77,16 @@ pub fn bytes_at<const N: usize>(text: &[u8], offset: usize) -> [u8; N] {
     #[cold]
     #[inline(never)]
     fn padded(text: &[u8], offset: usize) -> u128 {
-        u128::from_le_bytes(std::array::from_fn(|index| text.get(offset + index).copied().unwrap_or(0)))
+        // The printer comes here for the end of every name, so two loads that may overlap take the place of a loop.
+        let rest = text.get(offset..).unwrap_or_default();
+        if let (Some(&first), Some(&last)) = (rest.first_chunk(), rest.last_chunk()) {
+            u128::from(u64::from_le_bytes(first)) | u128::from(u64::from_le_bytes(last)) << (8 * (rest.len() - 8))
+        } else if let (Some(&first), Some(&last)) = (rest.first_chunk(), rest.last_chunk()) {
+            (u64::from(u32::from_le_bytes(first)) | u64::from(u32::from_le_bytes(last)) << (8 * (rest.len() - 4)))
+                .into()
+        } else {
+            rest.iter().rfold(0, |word, &byte| word << 8 | u128::from(byte))
+        }
     }
     // Text is under 4 GiB. Saying so spares a test for overflow.
     let start = offset as u32 as usize;

@@ -56,7 +56,9 @@ impl Extract {
             report.push(Diagnostic::error("wrong-family", "`extract` takes only LLVM IR"));
             return None;
         }
-        let mut module = read(job, self.strip_debug, report).filter(|_| !report.has_errors())?;
+        let names: Vec<_> = self.functions.iter().map(String::as_bytes).collect();
+        let mut module = read(job, (!self.recursive).then_some(&names), self.strip_debug, report)
+            .filter(|_| !report.has_errors())?;
         let find = |name: &String| modules::reported(llvm::find_function(&module, name), report);
         let roots: Vec<_> = self.functions.iter().filter_map(find).collect();
         if report.has_errors() {

@@ -43,8 +43,8 @@ pub struct DisOptions {
 }
 
 /// The one module that a job is about, if it could be read at all. Only `check` speaks of old syntax.
-fn read(job: &Job, strip_debug: bool, report: &mut Report) -> Option<Module> {
-    let mut module = modules::only(job, report)?;
+fn read(job: &Job, wanted: modules::Wanted, strip_debug: bool, report: &mut Report) -> Option<Module> {
+    let mut module = modules::only(job, wanted, report)?;
     report.diagnostics.retain(|diagnostic| diagnostic.severity != Severity::Note);
     if strip_debug {
         llvm::strip_debug_info(&mut module);
@@ -66,7 +66,7 @@ impl Commands for Llvm {
     }
 
     fn assemble(&self, options: &AsOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
-        let Some(module) = read(job, options.strip_debug, report) else { return Ok(()) };
+        let Some(module) = read(job, None, options.strip_debug, report) else { return Ok(()) };
         report.diagnostics.extend(llvm::verify(&module));
         report.sort();
         if report.diagnostics.iter().all(llvm::is_about_debug_info)
@@ -80,7 +80,7 @@ impl Commands for Llvm {
     }
 
     fn disassemble(&self, options: &DisOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
-        let module = read(job, options.strip_debug, report);
+        let module = read(job, None, options.strip_debug, report);
         report.sort();
         let Some(module) = module.filter(|_| !report.has_errors()) else { return Ok(()) };
         let mut how = PrintOptions::default();

@@ -8,6 +8,9 @@ use irloom::{Diagnostic, Report};
 /// How many names of members a message lists.
 const LISTED: usize = 50;
 
+/// The names of the only functions whose bodies a job looks at, or `None` for all.
+pub type Wanted<'a> = Option<&'a [&'a [u8]]>;
+
 fn parse(job: &Job, report: &mut Report) -> Module {
     let parsed = llvm::parse_named(job.name, job.bytes, text::Options::default().strict(job.strict));
     report.diagnostics.extend(parsed.diagnostics);
@@ -18,8 +21,9 @@ pub fn reported<T>(result: Result<T, Report>, report: &mut Report) -> Option<T> 
     result.map_err(|errors| report.diagnostics.extend(errors.diagnostics)).ok()
 }
 
-fn decode(job: &Job, member: &Member<'_>, report: &mut Report) -> Option<Module> {
-    let module = member.read(text::Options::default().strict(job.strict));
+fn decode(job: &Job, member: &Member<'_>, wanted: Wanted, report: &mut Report) -> Option<Module> {
+    let options = text::Options::default().strict(job.strict);
+    let module = wanted.map_or_else(|| member.read(options), |names| member.read_for(names, options));
     let (module, warnings) = reported(module, report)?;
     report.diagnostics.extend(warnings);
     Some(module)
@@ -45,12 +49,12 @@ fn chosen<'a>(job: &Job<'a>) -> Result<Vec<Member<'a>>, Report> {
 }
 
 /// The module of a job that can have only one.
-pub fn only(job: &Job, report: &mut Report) -> Option<Module> {
+pub fn only(job: &Job, wanted: Wanted, report: &mut Report) -> Option<Module> {
     if job.format.is_text() {
         return Some(parse(job, report));
     }
     match &reported(chosen(job), report)?[..] {
-        [member] => decode(job, member, report),
+        [member] => decode(job, member, wanted, report),
         members => {
             report.push(with_list(
                 Diagnostic::error("several-modules", format!("this has {} modules; choose one", members.len())),
@@ -79,7 +83,7 @@ pub fn each<T: Send>(
         || (),
         |(), member| {
             let mut found = Report::default();
-            let module = decode(job, member, &mut found);
+            let module = decode(job, member, None, &mut found);
             let result = module.as_ref().map(|module| work(module, Some(member), members.len() == 1, &mut found));
             if members.len() == 1 {
                 job.discard(module);

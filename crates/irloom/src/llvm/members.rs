@@ -8,6 +8,9 @@ use irloom_llvm_text::Options;
 use object::read::archive::ArchiveFile;
 use object::{FileKind, Object, ObjectSection};
 
+/// How often the needs of some functions are surveyed, before it is quicker to read them all.
+const MOST_ROUNDS: usize = 4;
+
 /// One module of a binary file.
 #[derive(Clone, Debug)]
 pub struct Member<'a> {
@@ -25,6 +28,25 @@ impl Member<'_> {
     /// Those of [`Reader`].
     pub fn read(&self, options: Options) -> Result<(Module, Vec<Diagnostic>), Report> {
         Reader::new(&self.entry.clone()?)?.strict(options.strict).finish()
+    }
+
+    /// Reads what [`extract`](super::extract) keeps of the functions called `names`, unless it is recursive. The other
+    /// bodies are left empty, so the module is good for nothing else.
+    ///
+    /// # Errors
+    /// Those of [`Reader`].
+    pub fn read_for(&self, names: &[&[u8]], options: Options) -> Result<(Module, Vec<Diagnostic>), Report> {
+        let mut reader = Reader::new(&self.entry.clone()?)?.strict(options.strict);
+        let roots: Vec<_> = names.iter().filter_map(|name| super::find_function(reader.module(), name).ok()).collect();
+        // A body may take the address of a block in another, and that one may too.
+        for _ in 0..MOST_ROUNDS {
+            let unread = super::extract::empty_bodies_needed(reader.module(), &roots);
+            if unread.is_empty() {
+                return reader.finish_loaded();
+            }
+            unread.into_iter().try_for_each(|function| reader.load(function))?;
+        }
+        reader.finish()
     }
 
     /// Makes the place of a finding about this module say which member it is.

@@ -75,3 +75,24 @@ fn a_strict_file_refuses_old_syntax() {
     assert!(file.llvm().is_ok());
     assert_eq!(file.strict(true).llvm().unwrap_err().findings()[0].position.unwrap().line, 2);
 }
+
+#[test]
+fn extracting_from_the_needed_bodies_alone_gives_the_same() {
+    use irloom::llvm::{self, ExtractOptions, bitcode, text::to_text};
+    // Each function takes the address of a block in the next, so all from the root on are needed.
+    let link = |n: u32| {
+        format!("define ptr @f{n}() {{\n  br label %b\nb:\n  ret ptr blockaddress(@f{}, %b)\n}}\n", 7.min(n + 1))
+    };
+    let whole = irloom::File::from_bytes("a.ll", (0..8).map(link).collect::<String>()).unwrap().llvm().unwrap();
+    let bytes = bitcode::write(&whole).unwrap();
+    for (name, unread) in [("f0", 0), ("f6", 6), ("f7", 7)] {
+        let (part, _) = llvm::members(&bytes).unwrap()[0].read_for(&[name.as_bytes()], Default::default()).unwrap();
+        assert_eq!(part.bodies().filter(|(_, body)| body.blocks().len() == 0).count(), unread);
+        let [from_part, from_whole] = [part, whole.value.clone()].map(|mut module| {
+            let root = llvm::find_function(&module, name).unwrap();
+            llvm::extract(&mut module, &[root], ExtractOptions::default());
+            to_text(&module)
+        });
+        assert_eq!(from_part, from_whole);
+    }
+}

@@ -104,6 +104,14 @@ impl Bits<'_> {
         }
     }
 
+    /// A plain loop, because `for_each` is not always inlined, and the position then lives in memory.
+    #[inline(always)]
+    fn scalars(&mut self, ops: impl Iterator<Item = Op>, fields: &mut Vec<u64>) {
+        for op in ops {
+            fields.push(self.scalar(op));
+        }
+    }
+
     /// A count of things that take at least `bits_each`, and so must fit before `end`.
     #[inline(always)]
     fn count(&mut self, bits_each: usize, end: usize) -> Result<usize, Fault> {
@@ -235,7 +243,7 @@ impl<'a> Block<'a> {
                 UNABBREVIATED => {
                     let (code, count) = (bits.vbr(6), bits.count(6, end)?);
                     match count {
-                        ..LONG_RECORD => (0..count).for_each(|_| fields.push(bits.vbr(6))),
+                        ..LONG_RECORD => bits.scalars(std::iter::repeat_n(Op::Vbr(6), count), fields),
                         _ => bits = bits.long_record(count, fields),
                     }
                     code
@@ -246,7 +254,7 @@ impl<'a> Block<'a> {
                     let abbreviation =
                         abbreviation.ok_or(malformed!("a record has an abbreviation that is not defined"))?;
                     let code = bits.scalar(abbreviation.code);
-                    abbreviation.scalars.iter().for_each(|&op| fields.push(bits.scalar(op)));
+                    bits.scalars(abbreviation.scalars.iter().copied(), fields);
                     match abbreviation.tail {
                         None => {}
                         Some(Op::Blob) => (self.blob, bits) = blob(bits, end)?,
@@ -256,7 +264,10 @@ impl<'a> Block<'a> {
                             let count = bits.count(width.into(), end)?;
                             self.text = Some(bits.bytes(count, width));
                         }
-                        Some(op) => (0..bits.count(1, end)?).for_each(|_| fields.push(bits.scalar(op))),
+                        Some(op) => {
+                            let count = bits.count(1, end)?;
+                            bits.scalars(std::iter::repeat_n(op, count), fields);
+                        }
                     }
                     code
                 }

@@ -146,7 +146,7 @@ impl<'r> MetadataReader<'r> {
     /// The operand whose number is one less than `field`, with zero for null.
     #[inline(always)]
     pub fn optional(&mut self, field: u64) -> Read<Md> {
-        field.checked_sub(1).map_or(Ok(Md::NULL), |number| self.operand(number))
+        if field == 0 { Ok(Md::NULL) } else { self.operand(field - 1) }
     }
 
     #[inline(always)]

@@ -141,6 +141,11 @@ impl<'a> Reader<'a> {
     /// Reads the other bodies, and upgrades the module to LLVM 22. The warnings are about what that had to drop.
     pub fn finish(mut self) -> Result<(Module, Vec<Diagnostic>), Report> {
         self.load_all((0..self.functions.len()).collect())?;
+        self.finish_loaded()
+    }
+
+    /// The same, for a caller that will not look at the other bodies: they stay empty.
+    pub fn finish_loaded(self) -> Result<(Module, Vec<Diagnostic>), Report> {
         self.check_block_addresses()
             .map_err(|fault| self.entry.diagnose(Failure::in_block(self.entry.span, fault), None))?;
         let mut module = self.module;
@@ -315,7 +320,7 @@ impl<'a> Reader<'a> {
             ConstantKind::BlockAddress(function, block) => module
                 .global_at(function)
                 .and_then(|function| module[function].body())
-                .is_some_and(|body| block.index() < body.blocks().len()),
+                .is_some_and(|body| block.index() < body.blocks().len() || body.blocks().len() == 0),
             _ => true,
         });
         if is_in_range { Ok(()) } else { Err(malformed!("a constant is the address of a block that is not defined")) }

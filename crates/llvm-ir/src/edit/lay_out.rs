@@ -127,10 +127,13 @@ impl Editor {
 fn lay_out(mut body: Body, sequence: &Sequence, poison: impl Fn(TypeId) -> ConstId) -> (Body, Renumbering) {
     let (old_blocks, old_records) = (std::mem::take(&mut body.blocks), std::mem::take(&mut body.records));
     let old_insts = std::mem::take(&mut body.insts);
+    body.blocks.reserve_exact(old_blocks.len());
+    body.records.reserve_exact(old_records.len());
     let mut ids = Renumbering {
+        insts: Vec::with_capacity(old_insts.len()),
+        blocks: Vec::with_capacity(old_blocks.len()),
         placed_insts: vec![None; old_insts.len()],
         placed_blocks: vec![None; old_blocks.len()],
-        ..Renumbering::default()
     };
     for item in sequence.present(Item::Function, true) {
         let Item::Block(old) = item else { continue };

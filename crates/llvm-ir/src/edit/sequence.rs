@@ -24,10 +24,11 @@ pub(super) struct Link {
     pub is_erased: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(super) struct Sequence([Vec<Link>; 5]);
 
 impl Item {
+    #[inline(always)]
     fn place(self) -> (usize, usize) {
         match self {
             Self::Inst(inst) => (0, inst.0 as usize),
@@ -41,7 +42,10 @@ impl Item {
 
 impl Sequence {
     pub fn of(body: &Body) -> Self {
-        let mut sequence = Self::default();
+        let (calls, blocks) = (body.insts.iter().filter(|inst| inst.opcode.is_call()).count(), body.blocks.len());
+        // The commonest change by far turns calls into records.
+        let mut sequence =
+            Self([body.insts.len(), body.records.len() + calls, blocks, blocks, 1].map(Vec::with_capacity));
         sequence.add(Item::Function, BlockId::ENTRY);
         let mut records = body.records.iter().zip(0..).peekable();
         for block in body.blocks() {
@@ -63,11 +67,13 @@ impl Sequence {
         sequence
     }
 
+    #[inline(always)]
     pub fn link(&self, item: Item) -> Link {
         let (table, index) = item.place();
         self.0[table][index]
     }
 
+    #[inline(always)]
     fn link_mut(&mut self, item: Item) -> &mut Link {
         let (table, index) = item.place();
         &mut self.0[table][index]
@@ -84,6 +90,7 @@ impl Sequence {
     }
 
     /// Makes a ring of the next item of its kind alone.
+    #[inline(always)]
     fn add(&mut self, item: Item, block: BlockId) {
         self.0[item.place().0].push(Link { previous: item, next: item, block, is_erased: false });
     }
@@ -94,6 +101,7 @@ impl Sequence {
     }
 
     /// Puts the next item of its kind before `next`.
+    #[inline(always)]
     pub fn insert(&mut self, item: Item, next: Item) {
         self.add(item, BlockId::ENTRY);
         self.join(item, next);
@@ -108,6 +116,7 @@ impl Sequence {
         }
     }
 
+    #[inline(always)]
     fn join(&mut self, item: Item, next: Item) {
         let Link { previous, block, .. } = self.link(next);
         let link = self.link_mut(item);

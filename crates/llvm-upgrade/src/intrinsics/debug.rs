@@ -10,7 +10,11 @@ pub const RULES: &[Rule] = &[Rule::new("{value,declare,assign,label,addr}", Acti
 
 fn to_record(r: &mut Rewrite<'_>) -> Option<Outcome> {
     let (call, mut operands) = (r.call, std::mem::take(&mut r.args));
-    let kind = RecordKind::from_keyword(r.name.replace("dbg.", "dbg_").as_bytes()).unwrap_or(RecordKind::Value);
+    let kind = RecordKind::ALL
+        .iter()
+        .copied()
+        .find(|kind| kind.keyword().get(4..) == r.name.get(4..))
+        .unwrap_or(RecordKind::Value);
     // Until LLVM 6 a value had an offset, and LLVM gives no meaning to any but zero.
     if let Some(&offset) =
         operands.get(1).filter(|&&offset| kind == RecordKind::Value && r.type_of(offset) != TypeId::METADATA)

@@ -3,8 +3,11 @@
 use super::rewrite::{Outcome, Rewrite};
 use super::rule::Plan;
 use irloom_base::{Diagnostic, parallel};
-use irloom_llvm_ir::{Editor, GlobalId, InstId, Module, Value};
+use irloom_llvm_ir::{Body, Editor, GlobalId, InstId, Module, Value};
 use rustc_hash::FxHashMap;
+
+/// How many bodies are worth one thread's turn.
+const BATCH_BODIES: usize = 64;
 
 #[derive(Default)]
 struct Uses {
@@ -23,7 +26,7 @@ pub struct Task<'a> {
 
 pub struct Sites {
     uses: FxHashMap<Value, Uses>,
-    editors: FxHashMap<GlobalId, Editor>,
+    editors: FxHashMap<GlobalId, Box<Editor>>,
     diagnostics: Vec<Diagnostic>,
 }
 
@@ -88,6 +91,7 @@ impl Sites {
     /// the declaration latest first, and then those before it.
     pub fn rewrite(&mut self, module: &mut Module, task: Task<'_>) {
         let calls = std::mem::take(&mut self.uses(module, task.old).calls);
+        self.open_editors(module, calls.iter().map(|&(function, _)| function));
         let (before, after) = calls.split_at(calls.partition_point(|&(function, _)| function < task.old));
         after.iter().rev().chain(before).for_each(|&site| self.rewrite_one(module, task, site));
     }
@@ -99,12 +103,26 @@ impl Sites {
             calls.extend(self.uses(module, task.old).calls.drain(..).map(|site| (task, site)));
         }
         calls.sort_by_key(|&(_, site)| site);
+        self.open_editors(module, calls.iter().map(|&(_, (function, _))| function));
         calls.into_iter().for_each(|(&task, site)| self.rewrite_one(module, task, site));
     }
 
+    /// Takes the bodies of `functions`, which are in order, out of the module.
+    fn open_editors(&mut self, module: &mut Module, functions: impl Iterator<Item = GlobalId>) {
+        let mut functions: Vec<_> = functions.collect();
+        functions.dedup();
+        functions.retain(|function| !self.editors.contains_key(function));
+        let take = |&function: &GlobalId| module[function].body_mut().map(std::mem::take).unwrap_or_default();
+        let mut bodies: Vec<Body> = functions.iter().map(take).collect();
+        let open = |(): &mut (), bodies: &mut [Body]| {
+            bodies.iter_mut().map(|body| Box::new(Editor::new(std::mem::take(body)))).collect::<Vec<_>>()
+        };
+        let editors = parallel::map(bodies.chunks_mut(BATCH_BODIES), || (), open);
+        self.editors.extend(functions.into_iter().zip(editors.into_iter().flatten()));
+    }
+
     fn rewrite_one(&mut self, module: &mut Module, task: Task<'_>, (function, call): (GlobalId, InstId)) {
-        let take_body = || Editor::new(module[function].body_mut().map(std::mem::take).unwrap_or_default());
-        let editor = self.editors.entry(function).or_insert_with(take_body);
+        let editor = self.editors.get_mut(&function).expect("each function with a call has been opened");
         let place = editor.origin(call).span();
         match Rewrite::run(module, editor, call, task) {
             Some(Outcome::Replaced(_) | Outcome::Removed) => return,
@@ -127,16 +145,13 @@ impl Sites {
 
     /// Puts the changed bodies back. The errors are about the calls that could not be rewritten.
     pub fn finish(self, module: &mut Module) -> Vec<Diagnostic> {
-        let editors: Vec<_> = self.editors.into_iter().collect();
-        let pieces = if module.batches().len() > 1 { 64 } else { 1 };
-        let mut groups: Vec<Vec<_>> = (0..pieces).map(|_| Vec::new()).collect();
-        editors.into_iter().enumerate().for_each(|(index, editor)| groups[index % pieces].push(editor));
-        let finish =
-            |(function, editor): (GlobalId, Editor)| (function, editor.finish(|ty| module.constants.poison(ty)));
+        let mut editors: Vec<_> = self.editors.into_iter().map(Some).collect();
+        let finish = |slot: &mut Option<(GlobalId, Box<Editor>)>| {
+            slot.take().map(|(function, editor)| (function, editor.finish(|ty| module.constants.poison(ty))))
+        };
+        let finish_batch = |(): &mut (), batch: &mut [_]| batch.iter_mut().filter_map(finish).collect::<Vec<_>>();
         for (function, body) in
-            parallel::map(groups, || (), |(), group| group.into_iter().map(finish).collect::<Vec<_>>())
-                .into_iter()
-                .flatten()
+            parallel::map(editors.chunks_mut(BATCH_BODIES), || (), finish_batch).into_iter().flatten()
         {
             if let Some(slot) = module[function].body_mut() {
                 *slot = body;

@@ -72,6 +72,16 @@ pub fn extract(module: &mut Module, roots: &[GlobalId], options: ExtractOptions)
     module.merge_equal_nodes();
 }
 
+/// The functions whose bodies [`extract`] would keep, and which have not been read.
+pub(super) fn empty_bodies_needed(module: &Module, roots: &[GlobalId]) -> Vec<GlobalId> {
+    let needs = Needs::of(module, roots, ExtractOptions::default());
+    module
+        .bodies()
+        .filter(|&(id, body)| needs.whole.contains(id) && body.blocks().len() == 0)
+        .map(|(id, _)| id)
+        .collect()
+}
+
 /// Removes the other globals, and leaves no constant that names one of them or a block that is gone.
 fn keep_only(module: &mut Module, kept: Vec<GlobalId>) {
     let mut lost_blocks = Vec::new();
