@@ -51,6 +51,8 @@ pub enum Command {
         /// The shell to complete in
         shell: clap_complete::Shell,
     },
+    /// Print a manual page, or write them all into a folder
+    Man(crate::commands::Man),
 }
 
 #[derive(Args)]

@@ -95,6 +95,7 @@ pub fn run(words: Vec<OsString>) -> Exit {
         #[cfg(feature = "xref")]
         Command::Serve(arguments) => arguments.run(&common, words[1..].to_vec()),
         Command::Completions { shell } => commands::completions(&common, shell),
+        Command::Man(arguments) => commands::man(&common, &arguments),
     }
 }
 

@@ -3,10 +3,12 @@
 mod cfg;
 mod check;
 mod info;
+mod man;
 
 pub use cfg::{Cfg, cfg, no_function};
 pub use check::check;
 pub use info::info;
+pub use man::{Man, man};
 
 use crate::arguments::{Arguments, As, Common, Dis};
 use crate::family::{Families, Job};

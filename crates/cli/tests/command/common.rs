@@ -29,6 +29,18 @@ fn a_foreign_file_is_refused_by_name_and_skipped_in_a_folder() {
 }
 
 #[test]
+fn each_command_has_a_manual_page() {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.run("man").exits(0).text().contains("irloom\\-check(1)"));
+    let page = sandbox.run("man info").exits(0);
+    assert!(page.text().contains(".TH irloom-info 1") && page.text().contains("\\-\\-json"), "{}", page.text());
+    sandbox.run("man frobnicate").exits(2).says("`frobnicate`");
+    sandbox.run("man --folder man/man1").exits(0);
+    assert_eq!(sandbox.read("man/man1/irloom-info.1"), page.stdout);
+    assert!(sandbox.path("man/man1/irloom.1").is_file());
+}
+
+#[test]
 fn completions_know_the_options() {
     assert!(Sandbox::new().run("completions bash").exits(0).text().contains("--message-format"));
 }
