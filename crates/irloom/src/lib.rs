@@ -22,6 +22,7 @@ mod output;
 mod print;
 #[cfg(any(feature = "llvm", feature = "mlir", feature = "amdgpu"))]
 mod read;
+mod staged;
 
 pub use error::{Error, Finding};
 pub use file::{File, Loaded, open};

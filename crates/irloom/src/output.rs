@@ -1,9 +1,10 @@
 //! Output that appears whole or not at all.
 
+use crate::staged::Staged;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use tempfile::TempPath;
+use std::sync::Arc;
 
 const BUFFER_BYTES: usize = 64 << 10;
 /// The most symbolic links that are followed from an output's name, as in Linux.
@@ -33,12 +34,11 @@ pub fn save<E: From<io::Error>>(
     Ok(output.commit()?)
 }
 
-/// What [`save`] writes to. A file is written under another name until [`commit`](Self::commit), so dropping the
-/// `Output` leaves things as they were. Devices and pipes are written directly.
+/// What [`save`] writes to. A file gets its name only on [`commit`](Self::commit), so dropping the `Output` leaves
+/// things as they were. Devices and pipes are written directly.
 pub struct Output {
     stream: BufWriter<Box<dyn Write + Send>>,
-    /// The file being written, and the name that it is to get.
-    pending: Option<(TempPath, PathBuf)>,
+    staged: Option<Staged>,
     is_terminal: bool,
 }
 
@@ -51,25 +51,27 @@ impl Output {
         // `/dev/stdout` leads to a descriptor, whose file may be open for appending or have no name any more.
         let is_descriptor = target.starts_with("/proc") || target.starts_with("/dev/fd");
         if is_descriptor || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-            return Ok(Self::new(File::options().append(true).open(path)?, None));
+            return Ok(Self::direct(File::options().append(true).open(path)?));
         }
-        let folder = target.parent().unwrap_or(Path::new(""));
-        let create = |path: &Path| File::options().write(true).create_new(true).open(path);
-        let (file, temporary) = tempfile::Builder::new().prefix(".irloom-").make_in(folder, create)?.into_parts();
+        let staged = Staged::create(target)?;
         if let Some(existing) = existing {
-            file.set_permissions(existing.permissions())?;
+            staged.file().set_permissions(existing.permissions())?;
         }
-        Ok(Self::new(file, Some((temporary, target))))
+        Ok(Self::new(Arc::clone(staged.file()), false, Some(staged)))
     }
 
     /// Standard output.
     pub fn standard() -> Self {
-        Self::new(io::stdout(), None)
+        Self::direct(io::stdout())
     }
 
-    fn new(stream: impl Write + IsTerminal + Send + 'static, pending: Option<(TempPath, PathBuf)>) -> Self {
-        let is_terminal = pending.is_none() && stream.is_terminal();
-        Self { stream: BufWriter::with_capacity(BUFFER_BYTES, Box::new(stream)), pending, is_terminal }
+    fn direct(stream: impl Write + IsTerminal + Send + 'static) -> Self {
+        let is_terminal = stream.is_terminal();
+        Self::new(stream, is_terminal, None)
+    }
+
+    fn new(stream: impl Write + Send + 'static, is_terminal: bool, staged: Option<Staged>) -> Self {
+        Self { stream: BufWriter::with_capacity(BUFFER_BYTES, Box::new(stream)), staged, is_terminal }
     }
 
     /// Whether what is written goes to a terminal.
@@ -79,10 +81,11 @@ impl Output {
 
     /// Waits until the file is on disk, if it is to replace `input`: a power cut must not cost the only copy.
     pub fn sync_if_replacing(&mut self, input: &Path) -> io::Result<()> {
-        let Some((temporary, target)) = &self.pending else { return Ok(()) };
+        let Some(staged) = &self.staged else { return Ok(()) };
+        let target = staged.target();
         if fs::canonicalize(target).is_ok_and(|target| fs::canonicalize(input).is_ok_and(|input| input == target)) {
             self.stream.flush()?;
-            File::options().write(true).open(temporary).or_else(|_| File::open(temporary))?.sync_all()?;
+            staged.file().sync_all()?;
         }
         Ok(())
     }
@@ -91,7 +94,7 @@ impl Output {
     pub fn commit(mut self) -> io::Result<()> {
         self.stream.flush()?;
         drop(self.stream);
-        self.pending.map_or(Ok(()), |(temporary, target)| replace(temporary, &target))
+        self.staged.map_or(Ok(()), Staged::publish)
     }
 }
 
@@ -107,19 +110,6 @@ impl Write for Output {
     fn flush(&mut self) -> io::Result<()> {
         self.stream.flush()
     }
-}
-
-fn replace(temporary: TempPath, target: &Path) -> io::Result<()> {
-    // Renaming over a file makes ext4 start writing the new one out, which nearly doubles the cost of writing it.
-    // After a swap, dropping `temporary` removes the old file.
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::fs::{CWD, RenameFlags, renameat_with};
-        if target.is_file() && renameat_with(CWD, &*temporary, CWD, target, RenameFlags::EXCHANGE).is_ok() {
-            return Ok(());
-        }
-    }
-    Ok(temporary.persist(target)?)
 }
 
 /// The file that a chain of links ends in, which need not exist. Replacing that one keeps the links.

@@ -15,6 +15,8 @@ mod extract;
 mod llvm;
 #[cfg(feature = "llvm")]
 mod llvm_tools;
+#[cfg(all(target_os = "linux", target_env = "gnu", feature = "llvm", feature = "mlir", feature = "amdgpu"))]
+mod mishaps;
 #[cfg(feature = "mlir")]
 mod mlir;
 #[cfg(all(unix, feature = "llvm"))]

@@ -3,7 +3,6 @@
 use crate::sandbox::Sandbox;
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::process::Stdio;
 
 const SOUND: &str = "@g = global i8 0\n";
 
@@ -63,14 +62,4 @@ fn a_failed_write_names_the_output() {
     sandbox.run("dis sound.ll -o missing/out.ll").exits(1).says("cannot write to `missing/out.ll`");
     #[cfg(target_os = "linux")]
     sandbox.run("dis sound.ll -o /dev/full").exits(1).says("error[cannot-write]");
-}
-
-#[test]
-fn a_closed_pipe_ends_the_run_quietly() {
-    let sandbox = Sandbox::new();
-    sandbox.write("large.ll", (0..30_000).map(|number| format!("@g{number} = global i8 0\n")).collect::<String>());
-    let mut child = sandbox.command("dis large.ll").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    drop(child.stdout.take());
-    let done = child.wait_with_output().unwrap();
-    assert_eq!((done.status.code(), done.stderr), (Some(0), Vec::new()));
 }
