@@ -8,6 +8,10 @@ mod analysis;
 mod building;
 #[cfg(feature = "llvm")]
 mod editing;
+#[cfg(all(feature = "llvm", feature = "mlir", feature = "amdgpu"))]
+mod generated;
+#[cfg(all(feature = "llvm", feature = "mlir", feature = "amdgpu"))]
+mod laws;
 #[cfg(feature = "llvm")]
 mod llvm;
 #[cfg(feature = "mlir")]
