@@ -50,8 +50,10 @@ fn first_debug_info(module: &Module) -> Option<Subject> {
         if global.attachment(KindId::DBG).is_some() {
             return Some(Subject::Global(id));
         }
-        let body = global.body().filter(|body| body.has_locations())?;
-        body.insts().find(|&(inst, _)| body.location(inst).is_some()).map(|(inst, _)| Subject::Inst(id, inst))
+        let body = global.body().filter(|body| body.has_locations() || !body.records().is_empty())?;
+        let located = body.insts().find(|&(inst, _)| body.location(inst).is_some());
+        let record = (!body.records().is_empty()).then_some(Subject::Record(id, 0));
+        located.map(|(inst, _)| Subject::Inst(id, inst)).or(record)
     })
 }
 
