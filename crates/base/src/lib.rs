@@ -9,6 +9,7 @@ pub mod limits;
 pub mod parallel;
 mod source;
 mod stack;
+mod stray;
 
 pub use append::SharedWords;
 pub use diagnostic::{Diagnostic, Label, Place, Report, Severity};
@@ -17,3 +18,4 @@ pub use intern::Interner;
 pub use lexeme::{Lexeme, LexemeKind};
 pub use source::{BYTE_ORDER_MARK, FileId, LineIndex, Position, SourceFile, Span};
 pub use stack::descend;
+pub use stray::describe_stray;

@@ -29,12 +29,12 @@ impl Family {
         }
     }
 
-    /// The family whose text files have this path's extension.
+    /// The family whose text files have this path's extension, in either case.
     pub fn of_text_file(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()? {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
             "ll" => Some(Self::Llvm),
             "mlir" => Some(Self::Mlir),
-            "s" | "S" | "asm" => Some(Self::Amdgpu),
+            "s" | "asm" => Some(Self::Amdgpu),
             _ => None,
         }
     }
@@ -157,6 +157,7 @@ mod tests {
         assert_eq!(detect(b"BC\xC0\xDE", "a.mlir", Some(Family::Amdgpu)), Format::Binary(Family::Llvm));
         assert_eq!(detect(b"s_nop 0", "a.mlir", Some(Family::Amdgpu)), Format::Text(Family::Amdgpu));
         assert_eq!(detect(b"", "a.mlir", None), Format::Text(Family::Mlir));
+        assert_eq!(detect(b"", "A.MLIR", None), Format::Text(Family::Mlir));
         assert_eq!(detect(b"", "a.txt", None), Format::Text(Family::Llvm));
     }
 

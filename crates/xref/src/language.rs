@@ -54,10 +54,12 @@ impl Language {
         if let Some(family) = Family::of_text_file(path) {
             return family.into();
         }
-        match path.extension().and_then(|extension| extension.to_str()).unwrap_or("") {
+        let extension = path.extension().unwrap_or_default();
+        match extension.to_ascii_lowercase().to_str().unwrap_or("") {
+            "c" if extension == "C" => Self::Cxx,
             "c" | "cl" | "i" => Self::C,
-            "cc" | "cpp" | "cxx" | "c++" | "C" | "cppm" | "ixx" | "ii" | "cu" | "hip" | "clcpp" => Self::Cxx,
-            "h" | "hh" | "hpp" | "hxx" | "h++" | "H" | "cuh" | "inc" | "inl" | "ipp" | "tcc" | "def" => Self::Cxx,
+            "cc" | "cpp" | "cxx" | "c++" | "cppm" | "ixx" | "ii" | "cu" | "hip" | "clcpp" => Self::Cxx,
+            "h" | "hh" | "hpp" | "hxx" | "h++" | "cuh" | "inc" | "inl" | "ipp" | "tcc" | "def" => Self::Cxx,
             "rs" => Self::Rust,
             _ => Self::Plain,
         }

@@ -138,6 +138,14 @@ impl<'a> Assembler<'a> {
         if source.len() >= limits::TEXT_BYTES {
             return Err(Diagnostic::error("too-large", "source must be smaller than 4 GiB"));
         }
+        if matches!(source, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
+            return Err(Diagnostic::error("encoding", "the source is in UTF-16").with_help("save it as UTF-8"));
+        }
+        // It would be one line, and the first comment would swallow the rest.
+        if memchr::memchr(b'\n', source).is_none() && source.trim_ascii_end().contains(&b'\r') {
+            let error = Diagnostic::error("encoding", "the lines of this source end in a carriage return alone");
+            return Err(error.with_help("save it with LF or CRLF"));
+        }
         let platform = platform::Platform::new(options, plan)?;
         let mut pass = Self {
             source,

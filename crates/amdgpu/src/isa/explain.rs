@@ -130,6 +130,9 @@ impl Reader<'_, '_> {
         }
         let complete = faults.iter().find(|(_, fault)| fault.expected.is_none());
         let (message, help) = match (&found, complete) {
+            (Some(found), _) if let Some(stray) = irloom_base::describe_stray(found.as_bytes()) => {
+                (format!("expected an operand, found {stray}"), String::new())
+            }
             (Some(found), Some((opcode, _))) => self.surplus(opcode, found),
             (Some(found), None) => {
                 (format!("expected {}, found `{found}`", join_with_or(&expected)), self.hint_for(&faults, name, found))

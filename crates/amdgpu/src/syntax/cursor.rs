@@ -322,6 +322,7 @@ impl<'a> Cursor<'a> {
         let found = match self.word() {
             [] if self.at_end() => "the end of the line".into(),
             [] if self.text[start..].starts_with(b"/*") => "a comment that is never closed".into(),
+            [] if let Some(stray) = irloom_base::describe_stray(&self.text[start..]) => stray.into(),
             [] => format!("`{}`", self.peek().escape_ascii()),
             word => format!("`{}`", lossy(word)),
         };

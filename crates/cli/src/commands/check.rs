@@ -90,7 +90,9 @@ fn list(path: &Path) -> Vec<Item> {
     };
     let is_ours = |entry: &walkdir::DirEntry| {
         let path = entry.path();
-        let binary = path.extension().is_some_and(|found| BINARY_EXTENSIONS.iter().any(|known| found == *known));
+        let binary = path
+            .extension()
+            .is_some_and(|found| BINARY_EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)));
         (binary || Family::of_text_file(path).is_some()) && (entry.file_type().is_file() || path.is_file())
     };
     let entries = WalkDir::new(path)

@@ -35,7 +35,7 @@ impl Extract {
             let module = self.cut(job, report);
             report.sort();
             let Some(module) = module.filter(|_| !report.has_errors()) else { return };
-            if self.output.extension().is_some_and(|extension| extension == "bc") {
+            if self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bc")) {
                 produce(Some(&self.file), &self.output, Content::Binary, report, |report, out| {
                     modules::reported(bitcode::write(&module), report).map_or(Ok(()), |bytes| out.write_all(&bytes))
                 });

@@ -101,3 +101,18 @@ fn index_says_what_it_did() {
     sandbox.run("index --remove").exits(0).says("removed");
     sandbox.run("index a.c").exits(1).says("as a folder");
 }
+
+#[test]
+fn the_way_a_file_is_saved_does_not_matter() {
+    let sandbox = Sandbox::new();
+    let texts =
+        [("ll", IR), ("mlir", "func.func @twice() {\n}\n"), ("s", "twice:\n  s_endpgm\n"), ("c", "int twice;\n")];
+    for (extension, text) in texts {
+        let saved = format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
+        let name = format!("Copy 2/é.{}", extension.to_uppercase());
+        sandbox.write(&name, saved);
+        let run = sandbox.run("search defs:twice").exits(0);
+        assert_eq!(run.text(), format!("{name}:1:{}\n", text.lines().next().unwrap()));
+        std::fs::remove_file(sandbox.path(&name)).unwrap();
+    }
+}

@@ -187,7 +187,7 @@ impl<'p> Parser<'p> {
         let found = match token {
             [] => "the end of the file".into(),
             _ if self.starts_with("/*") => "a comment that never ends".into(),
-            [0xfe | 0xff] if self.pos == 0 => "text in UTF-16; save the file as UTF-8".into(),
+            _ if let Some(stray) = irloom_base::describe_stray(&self.text[self.pos..]) => stray.into(),
             [byte] if !byte.is_ascii_graphic() => format!("the byte {byte:#04x}"),
             _ => format!("`{}`", String::from_utf8_lossy(&token[..token.len().min(60)])),
         };

@@ -308,6 +308,8 @@ impl<'t> Lexer<'t> {
         let end = self.text[..next].trim_ascii_end().len();
         let found = if next == self.text.len() {
             "the end of the file"
+        } else if let Some(stray) = irloom_base::describe_stray(self.rest()) {
+            return self.error(next, "syntax", format!("expected {what}, found {stray}"));
         } else if self.text[end..next].contains(&b'\n') {
             "the end of the line"
         } else {

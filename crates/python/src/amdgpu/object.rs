@@ -301,7 +301,7 @@ impl CodeObject {
             if is_text_path(&path, Family::Amdgpu) {
                 return save(&path, Some(self.file()), |out| amdgpu::disassemble(self.object(), self.wave_size, out));
             }
-            let is_loadable = path.extension().is_some_and(|extension| extension == "hsaco");
+            let is_loadable = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("hsaco"));
             let bytes = if is_loadable { self.linked_bytes() } else { self.bytes() }?;
             save(&path, Some(self.file()), |out| out.write_all(&bytes))
         })

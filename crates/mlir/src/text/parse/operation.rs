@@ -295,7 +295,9 @@ impl<'a, 'm, 't> OpParser<'a, 'm, 't> {
     fn custom_operation(&mut self, block: Block, start: usize, result_names: usize) -> Parsed<()> {
         let name_start = self.lex.pos;
         if !starts_word(self.lex.byte()) {
-            let found = quoted(&self.lex.rest()[..self.lex.rest().len().min(1)]);
+            let rest = self.lex.rest();
+            let found =
+                irloom_base::describe_stray(rest).map_or_else(|| quoted(&rest[..rest.len().min(1)]), Into::into);
             return Err(self.lex.error(name_start, "syntax", format!("expected an operation, found {found}")));
         }
         let word = self.lex.word();
