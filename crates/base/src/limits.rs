@@ -6,17 +6,20 @@ pub const NESTING: u32 = 2_000;
 /// The largest text input, in bytes. Places in a file are 32-bit offsets.
 pub const TEXT_BYTES: usize = u32::MAX as usize;
 
+/// A fuzzer would spend all its time on the few bytes that rightly ask for a gigabyte, so it meets these limits sooner.
+const GIB: u64 = if cfg!(fuzzing) { 1 << 18 } else { 1 << 30 };
+
 /// The most bytes that one compressed member may produce.
-pub const EXPANDED_BYTES: u64 = 4 << 30;
+pub const EXPANDED_BYTES: u64 = 4 * GIB;
 
 /// The most bytes that the padding and filling directives of one assembly source may produce.
-pub const FILLED_BYTES: u64 = 1 << 30;
+pub const FILLED_BYTES: u64 = GIB;
 
 /// How deep macro calls and included files may nest.
 pub const MACRO_DEPTH: u32 = 256;
 
 /// The most text, in bytes, that the macros and repeats of one source may expand to.
-pub const MACRO_EXPANSION_BYTES: u64 = 1 << 30;
+pub const MACRO_EXPANSION_BYTES: u64 = GIB;
 
 /// How deep the lists and maps of a GPU kernel's metadata may nest.
 pub const METADATA_DEPTH: u32 = 100;

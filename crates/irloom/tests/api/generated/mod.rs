@@ -127,6 +127,22 @@ fn the_way_a_file_is_saved_does_not_matter() {
 }
 
 #[test]
+fn what_cannot_be_seen_is_named() {
+    for_each_seed(3, |family, seed| {
+        let text = generate(family, seed, 1).text;
+        let says = |bytes: &[u8], cause| {
+            let found = findings(&open(family, bytes));
+            assert!(found.contains(cause), "`{cause}` is not in: {found}");
+        };
+        says(text.replace("\n  ", "\n\u{a0} ").as_bytes(), "no-break space");
+        says(text.replace(", ", ",\u{a0}").as_bytes(), "no-break space");
+        says(text.replace("\n  ", "\n  \x1b[32m").as_bytes(), "colour code");
+        says(&format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(), "UTF-16");
+    });
+    assert!(findings(&open(Family::Amdgpu, "; a comment\rs_endpgm\r")).contains("carriage return"));
+}
+
+#[test]
 fn any_number_of_threads_gives_the_same_output_and_the_same_errors() {
     for_each_seed(1, |family, seed| {
         let text = generate(family, seed, 500).text;

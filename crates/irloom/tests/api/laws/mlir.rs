@@ -15,22 +15,25 @@ fn valid(bytes: &[u8], producer: &str) -> Module {
     module
 }
 
-/// Any module can be verified, and offered to the printer and the writer. A valid one comes back the same from its
-/// text, unless it has opaque values, and from its bytecode, which is returned unless the writer refuses it.
+/// Any module can be verified, and offered to the printer and the writer. A valid one comes back whole from its
+/// bytecode, which is returned unless the writer refuses it, and one that was text also from its text.
 pub fn round_trips(module: &Module) -> Option<Vec<u8>> {
     let is_valid = !mlir::verify(module).has_errors();
     let (text, bytes) = (printed(module), mlir::write(module, &WriteOptions::default()));
     let text = text.filter(|_| is_valid)?;
-    // Text puts operations into a module if they are in none, and drops the order of uses.
-    if module.opaque_note().is_none() {
-        let reread = printed(&valid(&text, module.producer())).unwrap();
-        if module.bytecode_version().is_none() {
-            assert_same_text(&text, &reread, "by way of text");
-        }
+    if module.bytecode_version().is_none() {
+        assert_same_text(&text, &printed(&valid(&text, module.producer())).unwrap(), "by way of text");
+    } else {
+        // Bytecode may hold a dialect's attribute as text, which is kept unread and so need not parse.
+        mlir::parse_recovering(&text, &ReadOptions::default());
     }
 
     let bytes = bytes.ok()?.to_vec();
-    let decoded = valid(&bytes, module.producer());
-    assert_same_text(&text, &printed(&decoded).unwrap(), "by way of bytecode");
+    let decoded = printed(&valid(&bytes, module.producer())).unwrap();
+    // Bytecode has a value for each property that is no attribute, so text that leaves one out gains it.
+    let mut rest = decoded.iter();
+    if module.bytecode_version().is_some() || !text.iter().all(|byte| rest.any(|other| other == byte)) {
+        assert_same_text(&text, &decoded, "by way of bytecode");
+    }
     Some(bytes)
 }
