@@ -246,6 +246,7 @@ fn bare_name<'a>(text: &mut Cursor<'a>) -> Parsed<&'a [u8]> {
         text.at += 1;
     }
     let name = text.since(start);
+    text.check_name(start, name)?;
     text.skip_space();
     if name.is_empty() { text.expected("a section's name") } else { Ok(name) }
 }

@@ -87,7 +87,7 @@ impl Assembler<'_> {
         } else if text.peek() != b'"' {
             return text.expected("an instruction, a directive or a label");
         }
-        let name = text.string()?;
+        let name = text.name()?;
         if text.eat(b'=') {
             return self.assign(&name, start, true, text).map(|()| false);
         }

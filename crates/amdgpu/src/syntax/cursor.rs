@@ -265,10 +265,18 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn name(&mut self) -> Parsed<Cow<'a, [u8]>> {
         match self.peek() {
-            b'"' => self.string().map(Cow::Owned),
+            b'"' => {
+                let (start, name) = (self.at, self.string()?);
+                self.check_name(start, &name).map(|()| Cow::Owned(name))
+            }
             byte if is_word_byte(byte) && !byte.is_ascii_digit() => Ok(Cow::Borrowed(self.word())),
             _ => self.expected("a name"),
         }
+    }
+
+    /// A zero ends a name in a code object, so the rest would be lost.
+    pub fn check_name(&mut self, start: usize, name: &[u8]) -> Parsed<()> {
+        if name.contains(&0) { self.fail(start, "syntax", "a name cannot hold a zero byte") } else { Ok(()) }
     }
 
     /// A string, with its escapes replaced.

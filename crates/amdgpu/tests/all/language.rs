@@ -177,6 +177,13 @@ fn source_that_other_threads_encode_gives_the_same_bytes() {
 }
 
 #[test]
+fn a_name_is_not_cut_at_a_zero_byte() {
+    for source in ["\"a\\0b\":", ".globl \"a\0b\"", ".section a\0b", ".section \"a\\0b\"", ".long \"a\\0b\""] {
+        assert_eq!(errors("gfx900", source), [(1, "syntax")], "{source}");
+    }
+}
+
+#[test]
 fn line_tables_and_frames_get_their_sections() {
     let object = object(
         "gfx900",
