@@ -105,8 +105,12 @@ fn index_says_what_it_did() {
 #[test]
 fn the_way_a_file_is_saved_does_not_matter() {
     let sandbox = Sandbox::new();
-    let texts =
-        [("ll", IR), ("mlir", "func.func @twice() {\n}\n"), ("s", "twice:\n  s_endpgm\n"), ("c", "int twice;\n")];
+    let texts = [
+        ("ll", IR),
+        ("mlir", "func.func @twice() {\n  return\n}\n"),
+        ("s", "twice:\n  s_endpgm\n"),
+        ("c", "int twice;\n"),
+    ];
     for (extension, text) in texts {
         let saved = format!("\u{feff}{}", text.trim_end().replace('\n', "\r\n"));
         let name = format!("Copy 2/é.{}", extension.to_uppercase());

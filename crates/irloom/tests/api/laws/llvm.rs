@@ -34,11 +34,11 @@ pub fn round_trips(module: &Module) -> Option<Vec<u8>> {
     Some(bytes)
 }
 
-/// The lines, without the file's names and hash, and without the order of predecessors, which only bitcode keeps.
+/// The lines, without the file's name, the summary, which the writer completes, and the order of predecessors.
 fn code(text: &[u8]) -> Vec<&[u8]> {
     let contains = |line: &[u8], part: &[u8]| line.windows(part.len()).position(|word| word == part);
-    let is_name = |line: &[u8]| line.starts_with(b"source_filename") || contains(line, b" = module: (").is_some();
-    let lines = text.split(|&byte| byte == b'\n').filter(|line| !line.is_empty() && !is_name(line));
+    let is_left_out = |line: &[u8]| matches!(line, [] | [b'^', ..]) || line.starts_with(b"source_filename");
+    let lines = text.split(|&byte| byte == b'\n').filter(|line| !is_left_out(line));
     lines.map(|line| &line[..contains(line, b"; preds").unwrap_or(line.len())]).collect()
 }
 
