@@ -87,7 +87,9 @@ fn a_cut_archive_does_not_pass() {
 
 #[test]
 fn a_member_with_a_cut_object_does_not_pass() {
-    let (sandbox, embedded) = (Sandbox::new(), object(BinaryFormat::Elf, ".llvmbc", &defining("b")));
-    sandbox.write("lib.a", archive(&[("a.bc", &defining("a")), ("cut.o", &embedded[..embedded.len() - 40])]));
-    sandbox.run("check lib.a").exits(1).says("member cut.o");
+    for format in [BinaryFormat::Elf, BinaryFormat::Coff] {
+        let (sandbox, embedded) = (Sandbox::new(), object(format, ".llvmbc", &defining("b")));
+        sandbox.write("lib.a", archive(&[("a.bc", &defining("a")), ("cut.o", &embedded[..embedded.len() - 40])]));
+        sandbox.run("check lib.a").exits(1).says("member cut.o");
+    }
 }

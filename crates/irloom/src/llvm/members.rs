@@ -111,11 +111,13 @@ fn bitcode_parts(bytes: &[u8]) -> object::Result<Vec<Part<'_>>> {
     for member in ArchiveFile::parse(bytes)?.members() {
         let member = member?;
         let data = member.data(bytes)?;
+        let is_named_as_object = [&b".o"[..], b".obj"].iter().any(|ending| member.name().ends_with(ending));
         let inside = match (bitcode_in_object(data), FileKind::parse(data)) {
             (Ok(inside), _) => inside.into_iter().map(Ok).collect(),
             (Err(error), Ok(FileKind::Elf32 | FileKind::Elf64 | FileKind::MachO32 | FileKind::MachO64)) => {
                 vec![Err(error)]
             }
+            (Err(error), Ok(FileKind::Coff | FileKind::CoffBig)) if is_named_as_object => vec![Err(error)],
             // An archive may hold anything besides, and that may begin as a COFF file does.
             (Err(_), _) => Vec::new(),
         };
