@@ -8,6 +8,7 @@ mod examples;
 mod intrinsics;
 mod llvm;
 mod mlir;
+mod plot;
 mod tools;
 
 use clap::Parser;
@@ -28,6 +29,8 @@ enum Task {
     Intrinsics(intrinsics::Options),
     /// Generate MLIR's dialect tables, or the table of a dialect of your own
     MlirTables(mlir::Options),
+    /// Draw docs/benchmarks.svg from the tables of docs/benchmarks.md
+    Plot(plot::Options),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -38,5 +41,6 @@ fn main() -> anyhow::Result<()> {
         Task::Dwarf(options) => dwarf::run(&options),
         Task::Intrinsics(options) => intrinsics::run(&options),
         Task::MlirTables(options) => mlir::run(&options),
+        Task::Plot(options) => plot::run(&options),
     }
 }

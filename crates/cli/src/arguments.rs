@@ -37,6 +37,8 @@ pub enum Command {
     Cfg(crate::commands::Cfg),
     /// Show a file's format, producer, target and symbols, and where its bytes go
     Info(Info),
+    /// Say what an error's code means, and what to do about it
+    Explain(crate::commands::Explain),
     /// Find where names are defined and used, in IR, binaries and sources
     #[cfg(feature = "xref")]
     Search(crate::xref::Search),

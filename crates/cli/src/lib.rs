@@ -88,6 +88,7 @@ pub fn run(words: Vec<OsString>) -> Exit {
         Command::Extract(arguments) => arguments.run(&common),
         Command::Cfg(arguments) => commands::cfg(&common, &arguments),
         Command::Info(arguments) => commands::info(&common, &arguments),
+        Command::Explain(arguments) => commands::explain(&common, &arguments),
         #[cfg(feature = "xref")]
         Command::Search(arguments) => arguments.run(&common),
         #[cfg(feature = "xref")]

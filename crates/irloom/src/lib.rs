@@ -5,6 +5,7 @@
 
 #[cfg(all(doctest, feature = "llvm"))]
 #[doc = include_str!("../../../docs/rust.md")]
+#[doc = include_str!("../../../README.md")]
 struct Manual;
 
 // AMDGPU assembly and code objects.

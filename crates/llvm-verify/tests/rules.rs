@@ -61,14 +61,12 @@ fn each_case_has_the_errors_that_it_notes() {
 }
 
 #[test]
-fn each_code_is_tested_and_documented() {
+fn each_code_is_tested() {
     let cases: String = files().iter().map(|path| fs::read_to_string(path).unwrap()).collect();
-    let manual = fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/errors.md")).unwrap();
     // Text cannot break these two rules, so tests below do.
     for code in CODES.iter().filter(|code| !["result-type", "bad-terminator"].contains(code)) {
         assert!(cases.contains(&format!("error[{code}]")), "no case has `{code}`");
     }
-    CODES.iter().for_each(|code| assert!(manual.contains(&format!("`{code}`")), "docs/errors.md lacks `{code}`"));
 }
 
 const EVERY_KIND_OF_BODY: &str = include_str!("rules/valid.ll");

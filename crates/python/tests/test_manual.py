@@ -22,6 +22,13 @@ def test_the_manual(inputs, tmp_path, monkeypatch):
     assert (failed, attempted > 30) == (0, True)
 
 
+def test_the_readme(monkeypatch, capsys):
+    monkeypatch.chdir(MANUAL.parents[1])
+    (program,) = re.findall(r"^```python\n(.*?)^```", Path("README.md").read_text(), re.MULTILINE | re.DOTALL)
+    exec(program, {})
+    assert capsys.readouterr().out == "['abort', '_ZN4loom5weaveEi', 'printf']\n"
+
+
 def test_the_stubs_match_the_module(python):
     assert python("-m", "mypy.stubtest", "irloom").startswith("Success")
 

@@ -2,11 +2,13 @@
 
 mod cfg;
 mod check;
+mod explain;
 mod info;
 mod man;
 
 pub use cfg::{Cfg, cfg, no_function};
 pub use check::check;
+pub use explain::{Explain, explain};
 pub use info::info;
 pub use man::{Man, man};
 
@@ -81,8 +83,14 @@ pub fn disassemble(common: &Common, Dis { file, output, families, options }: &Di
 }
 
 pub fn completions(common: &Common, shell: clap_complete::Shell) -> Exit {
-    let (mut script, mut report) = (Vec::new(), Report::default());
+    let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "irloom", &mut script);
-    produce(None, Path::new("-"), Content::Text, &mut report, |_, out| out.write_all(&script));
+    print(common, &script)
+}
+
+/// Runs a command that has no input, and prints `text`.
+fn print(common: &Common, text: &[u8]) -> Exit {
+    let mut report = Report::default();
+    produce(None, Path::new("-"), Content::Text, &mut report, |_, out| out.write_all(text));
     common.messages().show("irloom", &[], &report)
 }

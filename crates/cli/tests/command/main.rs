@@ -9,12 +9,15 @@ mod checking;
 mod common;
 #[cfg(feature = "llvm")]
 mod containers;
+mod explain;
 #[cfg(feature = "llvm")]
 mod extract;
 #[cfg(feature = "llvm")]
 mod llvm;
 #[cfg(feature = "llvm")]
 mod llvm_tools;
+#[cfg(all(target_os = "linux", feature = "llvm", feature = "mlir", feature = "amdgpu", feature = "xref"))]
+mod manual;
 #[cfg(all(target_os = "linux", target_env = "gnu", feature = "llvm", feature = "mlir", feature = "amdgpu"))]
 mod mishaps;
 #[cfg(feature = "mlir")]
