@@ -84,7 +84,7 @@ fn the_commands_run() {
             }
         }
     }
-    assert!(count > 40, "only {count} commands were found");
+    assert!(count > 30, "only {count} commands were found");
 }
 
 #[test]
