@@ -26,6 +26,11 @@ impl Member<'_> {
     pub fn name(&self) -> String {
         format!("{}/{}", self.bundle, self.id)
     }
+
+    /// Whether it is bitcode rather than a code object.
+    pub fn is_bitcode(&self) -> bool {
+        self.bytes.starts_with(b"BC")
+    }
 }
 
 fn damaged(problem: impl std::fmt::Display) -> Diagnostic {

@@ -3,6 +3,7 @@
 mod append;
 mod diagnostic;
 mod emit;
+mod in_order;
 mod intern;
 mod lexeme;
 pub mod limits;
@@ -14,6 +15,7 @@ mod stray;
 pub use append::SharedWords;
 pub use diagnostic::{Diagnostic, Label, Place, Report, Severity};
 pub use emit::Emit;
+pub use in_order::InOrder;
 pub use intern::Interner;
 pub use lexeme::{Lexeme, LexemeKind};
 pub use source::{BYTE_ORDER_MARK, FileId, LineIndex, Position, SourceFile, Span};

@@ -88,7 +88,7 @@ impl Common {
 
 fn family_names() -> impl TypedValueParser<Value = Family> {
     PossibleValuesParser::new(Family::ALL.map(Family::name))
-        .try_map(|name| Family::ALL.into_iter().find(|family| family.name() == name).ok_or("no such family"))
+        .try_map(|name| Family::named(&name).ok_or("no such family"))
 }
 
 #[derive(Args)]

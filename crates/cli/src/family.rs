@@ -3,7 +3,7 @@
 use crate::facts::Facts;
 use clap::Args;
 use irloom::graph::Graph;
-use irloom::{Diagnostic, Format, Report};
+use irloom::{Format, Report};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -160,8 +160,12 @@ families! {
     "amdgpu" Amdgpu amdgpu,
 }
 
-pub(crate) fn left_out<T>(job: &Job, report: &mut Report, nothing: T) -> T {
-    let message = format!("this irloom was built without the feature `{}`", job.format.family().name());
-    report.push(Diagnostic::error("family-left-out", message));
+fn left_out<T>(job: &Job, report: &mut Report, nothing: T) -> T {
+    report.push(job.format.family().left_out());
     nothing
+}
+
+/// The value, or `None` with the findings added to `report`.
+pub fn reported<T>(result: Result<T, impl Into<Report>>, report: &mut Report) -> Option<T> {
+    result.map_err(|findings| report.diagnostics.extend(findings.into().diagnostics)).ok()
 }

@@ -2,7 +2,7 @@
 
 use crate::commands::no_function;
 use crate::facts::Facts;
-use crate::family::{Commands, Job, Out};
+use crate::family::{Commands, Job, Out, reported};
 use irloom::base::{LineIndex, Place};
 use irloom::graph::Graph;
 use irloom::mlir::{self, Bytes, Module, NEWEST_VERSION, PrintOptions, Printer, ReadOptions, WriteOptions};
@@ -58,11 +58,6 @@ fn read_table(path: &str) -> Result<Arc<str>, String> {
         _ => format!("\n  {}", error.message),
     };
     Err(format!("the table is malformed{}", report.diagnostics.iter().map(describe).collect::<String>()))
-}
-
-/// The value, or `None` with the findings added to `report`.
-fn reported<T>(result: Result<T, impl Into<Report>>, report: &mut Report) -> Option<T> {
-    result.map_err(|findings| report.diagnostics.extend(findings.into().diagnostics)).ok()
 }
 
 impl Mlir {

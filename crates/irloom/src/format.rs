@@ -29,6 +29,16 @@ impl Family {
         }
     }
 
+    /// The family that has this [`name`](Self::name).
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|family| family.name() == name)
+    }
+
+    /// The error for one of its files, in a build without its feature.
+    pub fn left_out(self) -> Diagnostic {
+        Diagnostic::error("family-left-out", format!("this irloom was built without the feature `{}`", self.name()))
+    }
+
     /// The family whose text files have this path's extension, in either case.
     pub fn of_text_file(path: &Path) -> Option<Self> {
         match path.extension()?.to_ascii_lowercase().to_str()? {

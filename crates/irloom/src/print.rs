@@ -36,10 +36,7 @@ impl File {
             #[cfg(feature = "amdgpu")]
             Family::Amdgpu => self.write_amdgpu(out),
             #[allow(unreachable_patterns, reason = "it is reached in a build without some family")]
-            family => {
-                let message = format!("this irloom was built without the feature `{}`", family.name());
-                Err(self.error(crate::Diagnostic::error("family-left-out", message)))
-            }
+            family => Err(self.error(family.left_out())),
         }
     }
 
@@ -64,11 +61,10 @@ impl File {
         use crate::amdgpu::{Object, bundle, disassemble};
         if !matches!(self.format(), crate::Format::Container(_)) {
             let object = self.amdgpu()?;
-            let wave_size = (self.format().is_text() && object.target.wave_size() == 64).then_some(64);
-            return Ok(disassemble(&object, wave_size, out));
+            return Ok(disassemble(&object, self.format().stated_wave_size(&object.target, ""), out));
         }
         let members = bundle::members(self.bytes()).map_err(|error| self.error(error))?;
-        for member in members.iter().filter(|member| !member.bytes.starts_with(b"BC")) {
+        for member in members.iter().filter(|member| !member.is_bitcode()) {
             let object = Object::read(&member.bytes).map_err(|error| self.error(error))?;
             let written = out.write_all(member_heading(&member.name()).as_bytes());
             if let Err(error) = written.and_then(|()| disassemble(&object, None, out)) {

@@ -58,9 +58,8 @@ impl File {
         strict: bool,
         mmap: bool,
     ) -> PyResult<Self> {
-        let known = |name| Family::ALL.into_iter().find(|family| family.name() == name);
         let unknown = || PyValueError::new_err("the format has to be 'llvm', 'mlir' or 'amdgpu'");
-        let family = family.map(|name| known(name).ok_or_else(unknown)).transpose()?;
+        let family = family.map(|name| Family::named(name).ok_or_else(unknown)).transpose()?;
         released(py, || {
             let input = match contents {
                 Some(Contents::Bytes(bytes)) => Ok(Input::from_owner(bytes)),

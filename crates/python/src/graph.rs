@@ -50,7 +50,7 @@ impl Graph {
 
     /// Writes SVG or DOT, by the extension of `path`.
     fn write(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
-        let text = match path.extension().and_then(|extension| extension.to_str()) {
+        let text = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("svg") => self.to_svg(py)?,
             Some("dot" | "gv") => self.to_dot(),
             _ => return Err(PyValueError::new_err("the name has to end in .svg, .dot or .gv")),

@@ -9,7 +9,7 @@ pub use llvm_mc::llvm_mc;
 
 use crate::commands::no_function;
 use crate::facts::Facts;
-use crate::family::{Commands, Job, NoOptions, Out};
+use crate::family::{Commands, Job, NoOptions, Out, reported};
 use irloom::IncludeFolders;
 use irloom::amdgpu::{self, Object, Options, Target, Triple, bundle};
 use irloom::base::Place;
@@ -66,21 +66,21 @@ fn definition(text: &str) -> Result<(String, i64), String> {
 }
 
 impl Amdgpu {
-    /// The wave size that `--mattr` asks for.
-    fn wave_size(&self, target: &Target) -> Option<u32> {
-        let features = Some(self.mattr.join(",")).filter(|features| features.contains("wavefrontsize"))?;
-        target.clone().with_features(&features).ok().map(|target| target.wave_size())
+    fn wave_size(&self, job: &Job, object: &Object) -> Option<u32> {
+        job.format.stated_wave_size(&object.target, &self.mattr.join(","))
     }
 
-    /// The wave size to print instructions for, if the object is not to decide.
-    fn shown_wave_size(&self, job: &Job, object: &Object) -> Option<u32> {
-        self.wave_size(&object.target).or((job.format.is_text() && object.target.wave_size() == 64).then_some(64))
+    /// Source has been judged while it was assembled.
+    fn check_binary(&self, job: &Job, object: &Object, report: &mut Report) {
+        if !job.format.is_text() {
+            report.diagnostics.extend(amdgpu::check(object, self.wave_size(job, object)).diagnostics);
+        }
     }
 
     /// The object that source gives, or that a binary file is.
     fn object<'a>(&self, job: &Job<'a>, report: &mut Report) -> Option<Object<'a>> {
         if !job.format.is_text() {
-            return Object::read(job.bytes).map_err(|error| report.push(error)).ok();
+            return reported(Object::read(job.bytes), report);
         }
         let options = Options {
             processor: self.mcpu.as_deref(),
@@ -129,10 +129,10 @@ impl Amdgpu {
             }
             return;
         }
-        for member in self.members(job).map_err(|error| report.push(error)).unwrap_or_default() {
+        for member in reported(self.members(job), report).unwrap_or_default() {
             let (name, mut own) = (member.name(), Report::default());
             match Object::read(&member.bytes) {
-                _ if member.bytes.starts_with(b"BC") => {
+                _ if member.is_bitcode() => {
                     own.push(Diagnostic::new(
                         irloom::Severity::Note,
                         "bitcode-member",
@@ -159,11 +159,7 @@ impl Commands for Amdgpu {
     }
 
     fn check(&self, job: &Job, report: &mut Report) {
-        self.each_object(job, report, |_, object, report| {
-            if !job.format.is_text() {
-                report.diagnostics.extend(amdgpu::check(object, self.wave_size(&object.target)).diagnostics);
-            }
-        });
+        self.each_object(job, report, |_, object, report| self.check_binary(job, object, report));
     }
 
     fn assemble(&self, options: &AsOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
@@ -185,9 +181,7 @@ impl Commands for Amdgpu {
             _ => job,
         };
         let Some(object) = self.object(job, report) else { return Ok(()) };
-        if !job.format.is_text() {
-            report.diagnostics.extend(amdgpu::check(&object, self.wave_size(&object.target)).diagnostics);
-        }
+        self.check_binary(job, &object, report);
         match (object.linked, options.link) {
             _ if report.has_errors() => {}
             (true, _) => out.write_all(job.bytes)?,
@@ -205,7 +199,7 @@ impl Commands for Amdgpu {
         let mut written = Ok(());
         self.each_object(job, report, |name, object, _| {
             let heading = name.map_or(String::new(), irloom::member_heading);
-            let wave_size = self.shown_wave_size(job, object);
+            let wave_size = self.wave_size(job, object);
             if written.is_ok() {
                 written = out.write_all(heading.as_bytes()).and_then(|()| amdgpu::disassemble(object, wave_size, out));
             }
@@ -216,7 +210,7 @@ impl Commands for Amdgpu {
     fn flow_graph(&self, job: &Job, name: &[u8], report: &mut Report) -> Option<Graph> {
         let mut graphs = Vec::new();
         self.each_object(job, report, |_, object, _| {
-            graphs.extend(Graph::of_amdgpu(object, name, self.shown_wave_size(job, object)));
+            graphs.extend(Graph::of_amdgpu(object, name, self.wave_size(job, object)));
         });
         match graphs.len() {
             _ if report.has_errors() => {}

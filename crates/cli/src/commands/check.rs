@@ -5,9 +5,8 @@ use crate::arguments::{Check, Common};
 use crate::messages::{Messages, Style};
 use crate::{Exit, source};
 use indicatif::{ProgressBar, ProgressStyle};
-use irloom::base::parallel;
+use irloom::base::{InOrder, parallel};
 use irloom::{Diagnostic, Family, Format, Report, Severity};
-use std::collections::BTreeMap;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -31,11 +30,10 @@ struct Tally {
     warnings: usize,
 }
 
-/// The messages of files that finished before an earlier one, so that the order is the same in every run.
 #[derive(Default)]
 struct Progress {
-    next: usize,
-    waiting: BTreeMap<usize, Vec<u8>>,
+    /// Each file's messages, so that their order is the same in every run.
+    texts: InOrder<Vec<u8>>,
     tally: Tally,
 }
 
@@ -112,9 +110,7 @@ fn list(path: &Path) -> Vec<Item> {
 
 impl Progress {
     fn finish(&mut self, index: usize, text: Vec<u8>, messages: Messages, bar: Option<&ProgressBar>) {
-        self.waiting.insert(index, text);
-        while let Some(text) = self.waiting.remove(&self.next) {
-            self.next += 1;
+        for text in self.texts.add(index, text) {
             match bar {
                 Some(bar) if !text.is_empty() => bar.suspend(|| messages.write(&text)),
                 _ => messages.write(&text),

@@ -1,10 +1,10 @@
 //! `irloom extract`.
 
-use super::{modules, read};
+use super::read;
 use crate::Exit;
 use crate::arguments::Common;
 use crate::commands::run_on;
-use crate::family::Job;
+use crate::family::{Job, reported};
 use crate::output::{Content, produce};
 use irloom::llvm::text::{self, PrintOptions};
 use irloom::llvm::{self, ExtractOptions, Module, bitcode};
@@ -37,7 +37,7 @@ impl Extract {
             let Some(module) = module.filter(|_| !report.has_errors()) else { return };
             if self.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("bc")) {
                 produce(Some(&self.file), &self.output, Content::Binary, report, |report, out| {
-                    modules::reported(bitcode::write(&module), report).map_or(Ok(()), |bytes| out.write_all(&bytes))
+                    reported(bitcode::write(&module), report).map_or(Ok(()), |bytes| out.write_all(&bytes))
                 });
             } else {
                 let mut how = PrintOptions::default();
@@ -59,7 +59,7 @@ impl Extract {
         let names: Vec<_> = self.functions.iter().map(String::as_bytes).collect();
         let mut module = read(job, (!self.recursive).then_some(&names), self.strip_debug, report)
             .filter(|_| !report.has_errors())?;
-        let find = |name: &String| modules::reported(llvm::find_function(&module, name), report);
+        let find = |name: &String| reported(llvm::find_function(&module, name), report);
         let roots: Vec<_> = self.functions.iter().filter_map(find).collect();
         if report.has_errors() {
             return None;

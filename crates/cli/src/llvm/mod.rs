@@ -10,7 +10,7 @@ pub use extract::Extract;
 pub use tools::{llvm_as, llvm_dis};
 
 use crate::facts::Facts;
-use crate::family::{Commands, Job, Out};
+use crate::family::{Commands, Job, Out, reported};
 use irloom::graph::Graph;
 use irloom::llvm::text::{self, PrintOptions};
 use irloom::llvm::{self, Member, Module, bitcode};
@@ -74,7 +74,7 @@ impl Commands for Llvm {
         {
             last.help.push("`--strip-debug` writes the module without its debug info".into());
         }
-        let bytes = (!report.has_errors()).then(|| modules::reported(bitcode::write(&module), report));
+        let bytes = (!report.has_errors()).then(|| reported(bitcode::write(&module), report));
         job.discard(module);
         bytes.flatten().map_or(Ok(()), |bytes| out.write_all(&bytes))
     }

@@ -1,6 +1,6 @@
 //! The modules that a job is about.
 
-use crate::family::Job;
+use crate::family::{Job, reported};
 use irloom::base::parallel;
 use irloom::llvm::{self, Member, Module, text};
 use irloom::{Diagnostic, Report};
@@ -15,10 +15,6 @@ fn parse(job: &Job, report: &mut Report) -> Module {
     let parsed = llvm::parse_named(job.name, job.bytes, text::Options::default().strict(job.strict));
     report.diagnostics.extend(parsed.diagnostics);
     parsed.module
-}
-
-pub fn reported<T>(result: Result<T, Report>, report: &mut Report) -> Option<T> {
-    result.map_err(|errors| report.diagnostics.extend(errors.diagnostics)).ok()
 }
 
 fn decode(job: &Job, member: &Member<'_>, wanted: Wanted, report: &mut Report) -> Option<Module> {

@@ -67,7 +67,7 @@ impl Messages {
         if report.diagnostics.is_empty() {
             return Vec::new();
         }
-        let (texts, colored) = (Texts::new(name, text, report), self.is_colored());
+        let (texts, colored) = (Texts::new(name, text, report), is_colored(self.color, &io::stderr()));
         let batches = report.diagnostics.chunks(BATCH);
         parallel::map(batches, || (), |(), batch| self.render_batch(&texts, batch, colored)).concat()
     }
@@ -90,12 +90,13 @@ impl Messages {
         let _ =
             if self.to_standard_output { io::stdout().write_all(rendered) } else { io::stderr().write_all(rendered) };
     }
+}
 
-    fn is_colored(self) -> bool {
-        match self.color {
-            ColorChoice::Auto => anstream::AutoStream::choice(&io::stderr()) != anstream::ColorChoice::Never,
-            choice => choice == ColorChoice::Always,
-        }
+/// Whether what goes to `stream` is to have colours.
+pub fn is_colored(choice: ColorChoice, stream: &impl anstream::stream::RawStream) -> bool {
+    match choice {
+        ColorChoice::Auto => anstream::AutoStream::choice(stream) != anstream::ColorChoice::Never,
+        _ => choice == ColorChoice::Always,
     }
 }
 

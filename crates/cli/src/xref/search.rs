@@ -4,7 +4,7 @@ use super::Skipped;
 use super::print::{Layout, Printer};
 use crate::arguments::Common;
 use crate::{Exit, output, source};
-use clap::{Args, ColorChoice};
+use clap::Args;
 use irloom::{Diagnostic, Family};
 use irloom_xref::{FileError, FileMatches, Query};
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -66,10 +66,7 @@ impl Search {
         let search = irloom_xref::Search::new(&query).ignore_files(!self.no_ignore);
         let search = search.functions(matches!(layout, Layout::Pages | Layout::Json));
         let search = if self.no_index { search.cache(None) } else { search };
-        let is_colored = match common.color {
-            ColorChoice::Auto => anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
-            choice => choice == ColorChoice::Always,
-        };
+        let is_colored = crate::messages::is_colored(common.color, &io::stdout());
 
         let mut printer = Printer::new(BufWriter::with_capacity(64 << 10, io::stdout()), layout, is_colored);
         let (mut skipped, mut has_matches, mut written) = (Skipped::new(messages), false, Ok(()));

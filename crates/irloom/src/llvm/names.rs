@@ -57,8 +57,9 @@ fn demangle_with(symbol: &[u8], options: &DemangleOptions) -> Option<String> {
 
 /// The function that `module` defines under `name`, or the alias or ifunc that stands for one.
 ///
-/// `name` is a symbol, or its spelling in text, such as `@0` or `@"a\FF"`, or else what [`demangle`] makes of one, with or without its parameters and return type.
-/// Spaces do not count. The error is `no-function`, or `ambiguous-function` with the symbols that fit.
+/// `name` is a symbol, or its spelling in text, such as `@0` or `@"a\FF"`, or else what [`demangle`] makes of
+/// one, with or without its parameters and return type. Spaces do not count. The error is `no-function`, or
+/// `ambiguous-function` with the symbols that fit.
 pub fn find_function(module: &Module, name: impl AsRef<[u8]>) -> Result<GlobalId, Report> {
     let (symbol, name) = (name.as_ref(), String::from_utf8_lossy(name.as_ref()));
     let bare = symbol.strip_prefix(b"@").unwrap_or(symbol);

@@ -1,5 +1,15 @@
-use crate::amdgpu::{self, Dialect, Object, Options, bundle};
+use crate::amdgpu::{self, Dialect, Object, Options, Target, bundle};
 use crate::{Diagnostic, Error, Family, File, Format, Loaded, Report};
+
+impl Format {
+    /// The wave size to decode an object for that was read in this format, if its descriptors are not to decide: the
+    /// one that `features` name, or 64 if source was assembled for that.
+    pub fn stated_wave_size(self, target: &Target, features: &str) -> Option<u32> {
+        let asked = features.contains("wavefrontsize").then(|| target.clone().with_features(features).ok());
+        let assembled = (self.is_text() && target.wave_size() == 64).then_some(64);
+        asked.flatten().map(|target| target.wave_size()).or(assembled)
+    }
+}
 
 impl File {
     /// Reads an AMDGPU code object, or assembles source that names its target and includes no files. For other
@@ -14,8 +24,7 @@ impl File {
     /// # Errors
     /// Every fault that the reader finds, `wrong-family`, and `bundle` for what [`bundled`](Self::bundled) opens.
     pub fn amdgpu(&self) -> Result<Loaded<Object<'_>>, Error> {
-        let dialect = if self.is_strict { Dialect::Llvm } else { Dialect::default() };
-        self.amdgpu_with(&Options { dialect, ..Options::default() })
+        self.amdgpu_with(&Options::default())
     }
 
     /// The same, with options for source: its processor, or [where its included files are](crate::IncludeFolders).
@@ -23,6 +32,8 @@ impl File {
     /// # Errors
     /// Those of [`amdgpu`](Self::amdgpu).
     pub fn amdgpu_with(&self, options: &Options) -> Result<Loaded<Object<'_>>, Error> {
+        let dialect = if self.is_strict { Dialect::Llvm } else { options.dialect };
+        let options = &Options { dialect, ..options.clone() };
         match self.format_of(Family::Amdgpu)? {
             Format::Text(_) => match amdgpu::assemble(self.bytes(), options) {
                 (Some(object), report) => self.loaded(object, report),

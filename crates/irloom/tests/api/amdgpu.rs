@@ -9,6 +9,14 @@ fn an_error_has_its_line() {
 }
 
 #[test]
+fn a_strict_file_stays_so_with_options() {
+    let options = irloom::amdgpu::Options { processor: Some("gfx900"), ..Default::default() };
+    let file = File::from_bytes("a.s", "buffer_load_dword v0, off, s[0:3], 0 offset:4096").unwrap();
+    assert_eq!(refusal(file.amdgpu_with(&options)), [("out-of-range", Some(1))]);
+    assert!(file.strict(true).amdgpu_with(&options).is_ok());
+}
+
+#[test]
 fn a_code_object_comes_out_of_its_bundle() {
     let (id, mut object) = ("hipv4-amdgcn-amd-amdhsa--gfx1100", Vec::new());
     File::from_bytes("a.s", format!("{TARGET}\ns_endpgm")).unwrap().amdgpu().unwrap().write(&mut object).unwrap();

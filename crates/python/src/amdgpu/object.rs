@@ -72,10 +72,11 @@ impl CodeObject {
             ..amdgpu::Options::default()
         };
         let read = Read::try_new(file, |file| file.amdgpu_with(&how)).map_err(refused)?;
-        let (file, target) = (read.borrow_owner(), read.borrow_dependent().target.clone());
-        let asked = target.with_features(&options.features).map_err(|error| refused_in(file, error))?.wave_size();
-        let is_stated = options.features.contains("wavefrontsize") || file.format().is_text() && asked == 64;
-        Ok(Self { read: Arc::new(read), wave_size: is_stated.then_some(asked), surveyed: OnceLock::new() })
+        let (file, target) = (read.borrow_owner(), &read.borrow_dependent().target);
+        // A binary's reader does not look at the features.
+        target.clone().with_features(&options.features).map_err(|error| refused_in(file, error))?;
+        let wave_size = file.format().stated_wave_size(target, &options.features);
+        Ok(Self { read: Arc::new(read), wave_size, surveyed: OnceLock::new() })
     }
 
     fn object(&self) -> &Object<'_> {

@@ -11,10 +11,10 @@ use crate::contents::Contents;
 use crate::document::Document;
 use crate::query::Subject;
 use crate::{Cache, Language, Query, symbols};
+use irloom::base::InOrder;
 use irloom::base::parallel::{self, lock};
 use matcher::Matcher;
 use plan::{Planner, Step, Task};
-use std::collections::BTreeMap;
 use std::io;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -71,17 +71,14 @@ impl<'q> Search<'q> {
         let mut planner = Planner::new(self);
         let tasks: Vec<_> = paths.iter().flat_map(|path| planner.tasks(path.as_ref())).collect();
         let (files_read, is_over) = (AtomicUsize::new(0), AtomicBool::new(false));
-        // The next batch to hand over, and the later ones that are ready.
-        let turns = Mutex::new((0, BTreeMap::new(), found));
+        let turns = Mutex::new((InOrder::default(), found));
         let batches = tasks.chunks((tasks.len() / 1024).clamp(1, FILES_PER_BATCH)).enumerate();
         parallel::map(batches, Contents::default, |contents, (index, batch)| {
             let batch = batch.iter().take_while(|_| !is_over.load(Ordering::Relaxed));
             let results: Vec<_> =
                 batch.filter_map(|task| self.perform(task, contents, &files_read).transpose()).collect();
-            let (next, ready, found) = &mut *lock(&turns);
-            ready.insert(index, results);
-            while let Some(results) = ready.remove(next) {
-                *next += 1;
+            let (ready, found) = &mut *lock(&turns);
+            for results in ready.add(index, results) {
                 if !is_over.load(Ordering::Relaxed) && results.into_iter().try_for_each(&mut *found).is_break() {
                     is_over.store(true, Ordering::Relaxed);
                 }

@@ -1,6 +1,6 @@
 //! The names of AMDGPU assembly: symbols, labels, kernels, and macros with their parameters. Nothing is expanded.
 
-use super::{Class, Kind, Occurrence, Reader, ScopeId, Symbols, nesting, next_line};
+use super::{Class, Kind, NO_LEXEME, Occurrence, Reader, ScopeId, Symbols, contents, nesting, next_line};
 use irloom::amdgpu::Lexemes;
 use irloom::base::{Lexeme, LexemeKind, Span};
 use memchr::memmem;
@@ -71,7 +71,7 @@ fn read(text: &[u8], symbols: &mut Symbols) {
         text,
         lexemes: Lexemes::new(text),
         symbols,
-        previous: Lexeme { kind: LexemeKind::Comment, span: Span::default(), starts_line: true },
+        previous: NO_LEXEME,
         expect: Expect::Statement,
         blocks: Vec::new(),
         function: None,
@@ -86,7 +86,7 @@ fn read(text: &[u8], symbols: &mut Symbols) {
         }
         match (lexeme.kind, scan.expect) {
             (LexemeKind::Comment, _) => {
-                scan.token(lexeme.span, Class::Comment);
+                scan.symbols.token(lexeme.span, Class::Comment);
                 continue;
             }
             // The second half of a dual instruction.
@@ -115,25 +115,12 @@ fn read(text: &[u8], symbols: &mut Symbols) {
 }
 
 impl<'t> Scan<'t, '_> {
-    #[inline]
-    fn token(&mut self, span: Span, class: Class) {
-        self.symbols.token(span.start as usize, span.end as usize, class);
-    }
-
     fn add(&mut self, span: Span, kind: Kind, is_definition: bool) {
         self.symbols.occurrences.push(Occurrence { span, scope: ScopeId::FILE, kind, is_definition, sigil: 0 });
     }
 
     fn scope(&self) -> ScopeId {
         self.blocks.last().copied().or(self.function).unwrap_or(ScopeId::FILE)
-    }
-
-    /// The span of a name, which may be in quotes.
-    fn name_span(Lexeme { kind, span, .. }: Lexeme) -> Span {
-        match kind {
-            LexemeKind::String => Span { start: span.start + 1, end: (span.end - 1).max(span.start + 1) },
-            _ => span,
-        }
     }
 
     fn parameter(&mut self, span: Span, is_definition: bool) {
@@ -152,13 +139,13 @@ impl<'t> Scan<'t, '_> {
             [digits @ .., b'b' | b'f'] if digits.iter().all(u8::is_ascii_digit) => {
                 self.add(Span { end: span.end - 1, ..span }, Kind::Label, false);
             }
-            _ => self.token(span, Class::Number),
+            _ => self.symbols.token(span, Class::Number),
         }
     }
 
     #[inline]
     fn statement(&mut self, lexeme: Lexeme) {
-        let (span, ahead) = (Self::name_span(lexeme), self.lexemes.ahead());
+        let (span, ahead) = (contents(lexeme), self.lexemes.ahead());
         let word = &self.text[span.range()];
         if self.in_metadata && word != b".end_amdgpu_metadata" && word != b".end_amdgpu_pal_metadata" {
             self.expect = if matches!(word, b".name" | b".symbol") { Expect::Expressions } else { Expect::Keywords };
@@ -174,7 +161,7 @@ impl<'t> Scan<'t, '_> {
             _ if lexeme.kind != LexemeKind::Word => self.expect = Expect::Expressions,
             _ if word[0] == b'.' => self.directive(word, span),
             _ if self.mnemonics.contains(word) || Lexemes::is_mnemonic(word) && self.mnemonics.insert(word) => {
-                self.token(span, Class::Instruction);
+                self.symbols.token(span, Class::Instruction);
                 self.expect = Expect::Operands;
             }
             _ => {
@@ -242,7 +229,7 @@ impl<'t> Scan<'t, '_> {
             }
             _ => Expect::Expressions,
         };
-        self.token(span, Class::Keyword);
+        self.symbols.token(span, Class::Keyword);
     }
 
     fn begin_block(&mut self, span: Span, then: Expect) -> Expect {
@@ -254,7 +241,7 @@ impl<'t> Scan<'t, '_> {
     /// A word or a string after the first of a statement.
     #[inline]
     fn argument(&mut self, lexeme: Lexeme) {
-        let span = Self::name_span(lexeme);
+        let span = contents(lexeme);
         let word = &self.text[span.range()];
         match self.expect {
             Expect::Operands | Expect::Expressions | Expect::Keywords | Expect::Statement => {
@@ -262,7 +249,7 @@ impl<'t> Scan<'t, '_> {
             }
             Expect::Parameters => {
                 return match self.previous.kind {
-                    LexemeKind::Mark(b':') => self.token(lexeme.span, Class::Keyword),
+                    LexemeKind::Mark(b':') => self.symbols.token(lexeme.span, Class::Keyword),
                     LexemeKind::Mark(b',') | LexemeKind::Word | LexemeKind::Number | LexemeKind::String => {
                         self.parameter(span, true);
                     }
@@ -318,6 +305,6 @@ impl<'t> Scan<'t, '_> {
             _ if self.expect == Expect::Operands && follows_operand() => Class::Keyword,
             _ => return self.add(span, Kind::Name, false),
         };
-        self.token(span, class);
+        self.symbols.token(span, class);
     }
 }

@@ -1,6 +1,6 @@
 //! The names of LLVM IR. It needs no more grammar than the lexemes around each, so errors and old syntax do no harm.
 
-use super::{Class, Kind, Occurrence, Reader, ScopeId, Symbols};
+use super::{Class, Kind, NO_LEXEME, Occurrence, Reader, ScopeId, Symbols};
 use irloom::base::{Lexeme, LexemeKind, Span};
 use irloom::llvm::Opcode;
 use irloom::llvm::text::Lexemes;
@@ -57,7 +57,7 @@ fn read(text: &[u8], symbols: &mut Symbols) {
         text,
         lexemes: Lexemes::new(text),
         symbols,
-        previous: Lexeme { kind: LexemeKind::Comment, span: Span::default(), starts_line: true },
+        previous: NO_LEXEME,
         part: Part::Outside,
         has_body: false,
         scope: ScopeId::FILE,
@@ -70,7 +70,7 @@ fn read(text: &[u8], symbols: &mut Symbols) {
     while let Some(lexeme) = scan.lexemes.next() {
         match lexeme.kind {
             LexemeKind::Comment => {
-                scan.token(lexeme.span, Class::Comment);
+                scan.symbols.token(lexeme.span, Class::Comment);
                 continue;
             }
             LexemeKind::Mark(mark) => scan.mark(mark, lexeme),
@@ -94,11 +94,6 @@ fn is_number(name: &[u8]) -> bool {
 }
 
 impl Scan<'_, '_> {
-    #[inline]
-    fn token(&mut self, span: Span, class: Class) {
-        self.symbols.token(span.start as usize, span.end as usize, class);
-    }
-
     #[inline]
     fn add(&mut self, span: Span, sigil: u8, scope: ScopeId, kind: Kind, is_definition: bool) {
         self.symbols.occurrences.push(Occurrence { span, scope, kind, is_definition, sigil });
@@ -126,10 +121,10 @@ impl Scan<'_, '_> {
             (self.part, self.has_body) = (Part::BeforeName, spelling == b"define");
             self.scope = self.symbols.open_scope(span, ScopeId::FILE, None);
             self.first = self.symbols.occurrences.len();
-            self.token(span, Class::Keyword);
+            self.symbols.token(span, Class::Keyword);
         } else if spelling == b"blockaddress" {
             self.addressed.push(self.symbols.occurrences.len());
-            self.token(span, Class::Keyword);
+            self.symbols.token(span, Class::Keyword);
         } else if self.symbols.keeps_tokens() {
             let class = match (kind, spelling) {
                 (LexemeKind::String, _) => Class::String,
@@ -139,7 +134,7 @@ impl Scan<'_, '_> {
                 _ if Opcode::from_keyword(spelling).is_some() => Class::Instruction,
                 _ => Class::Keyword,
             };
-            self.token(span, class);
+            self.symbols.token(span, class);
         }
     }
 
@@ -244,7 +239,7 @@ impl Scan<'_, '_> {
             }
             b'!' | b'#' if next == b'(' => {
                 let class = if sigil == b'!' { Class::Type } else { Class::Instruction };
-                return self.token(Span { start: span.start - 1, ..span }, class);
+                return self.symbols.token(Span { start: span.start - 1, ..span }, class);
             }
             b'#' => Kind::Attribute,
             b'$' => Kind::Comdat,

@@ -4,7 +4,7 @@
 //! starts a line, a symbol is defined right after the operation's name, and a value in the head of an operation
 //! with regions that nothing else defines is an argument of those regions.
 
-use super::{Class, Kind, Occurrence, Reader, ScopeId, Symbols, nesting, next_line};
+use super::{Class, Kind, NO_LEXEME, Occurrence, Reader, ScopeId, Symbols, contents, nesting, next_line};
 use irloom::base::{Lexeme, LexemeKind, Span};
 use irloom::mlir::Lexemes;
 use rustc_hash::FxHashSet;
@@ -80,14 +80,6 @@ fn next_cut(text: &[u8], offset: usize) -> usize {
     start
 }
 
-/// The span of a lexeme, without a string's quotes.
-fn contents(Lexeme { kind, span, .. }: Lexeme) -> Span {
-    match kind {
-        LexemeKind::String => Span { start: span.start + 1, end: (span.end - 1).max(span.start + 1) },
-        _ => span,
-    }
-}
-
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Stage {
     /// Before the operation's name.
@@ -137,7 +129,7 @@ fn read(text: &[u8], symbols: &mut Symbols) {
         text,
         lexemes: Lexemes::new(text),
         symbols,
-        previous: Lexeme { kind: LexemeKind::Comment, span: Span::default(), starts_line: true },
+        previous: NO_LEXEME,
         operation: Operation::default(),
         region: ScopeId::FILE,
         outer: Vec::new(),
@@ -145,7 +137,7 @@ fn read(text: &[u8], symbols: &mut Symbols) {
     };
     while let Some(lexeme) = scan.lexemes.next() {
         if lexeme.kind == LexemeKind::Comment {
-            scan.token(lexeme.span, Class::Comment);
+            scan.symbols.token(lexeme.span, Class::Comment);
             continue;
         }
         if lexeme.starts_line && scan.starts_operation(lexeme) {
@@ -155,7 +147,7 @@ fn read(text: &[u8], symbols: &mut Symbols) {
             LexemeKind::Mark(mark) => scan.mark(mark, lexeme.span),
             LexemeKind::Name(sigil) => scan.name(sigil, lexeme.span),
             LexemeKind::Word | LexemeKind::String => scan.word(lexeme),
-            _ => scan.token(lexeme.span, Class::Number),
+            _ => scan.symbols.token(lexeme.span, Class::Number),
         }
         scan.previous = lexeme;
     }
@@ -172,11 +164,6 @@ fn read(text: &[u8], symbols: &mut Symbols) {
 }
 
 impl<'t> Scan<'t, '_> {
-    #[inline]
-    fn token(&mut self, span: Span, class: Class) {
-        self.symbols.token(span.start as usize, span.end as usize, class);
-    }
-
     fn spelling(&self, span: Span) -> &'t [u8] {
         &self.text[span.range()]
     }
@@ -242,7 +229,7 @@ impl<'t> Scan<'t, '_> {
             let stage = if is_string { Stage::Rest } else { Stage::Keywords };
             self.operation =
                 Operation { stage, name: contents(lexeme), is_generic: is_string, first, ..self.operation };
-            return self.token(lexeme.span, Class::Instruction);
+            return self.symbols.token(lexeme.span, Class::Instruction);
         }
         let spelling = self.spelling(lexeme.span);
         if matches!(spelling, b"sym_name" | b"\"sym_name\"") && self.operation.dictionaries == 1 {
@@ -262,7 +249,7 @@ impl<'t> Scan<'t, '_> {
                 _ if TYPES.contains(&spelling) => Class::Type,
                 _ => Class::Keyword,
             };
-            self.token(lexeme.span, class);
+            self.symbols.token(lexeme.span, class);
         }
     }
 
@@ -305,9 +292,9 @@ impl<'t> Scan<'t, '_> {
     fn alias(&mut self, sigil: u8, span: Span, next: u8) {
         let (spelling, with_sigil) = (self.spelling(span), Span { start: span.start - 1, ..span });
         if spelling[0].is_ascii_digit() && self.previous.kind == LexemeKind::Name(b'%') {
-            return self.token(with_sigil, Class::Number);
+            return self.symbols.token(with_sigil, Class::Number);
         } else if next == b'<' || spelling.contains(&b'.') {
-            return self.token(with_sigil, Class::Type);
+            return self.symbols.token(with_sigil, Class::Type);
         }
         let kind = match sigil {
             b'!' => Kind::Type,

@@ -14,6 +14,7 @@ pub(crate) mod source;
 pub use model::{Class, Kind, Occurrence, Scope, ScopeId, Symbols, Token};
 
 use crate::Language;
+use irloom::base::{Lexeme, LexemeKind, Span};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -32,6 +33,9 @@ pub(crate) struct Reader {
 
 const NO_SYMBOLS: Reader = Reader { next_cut: no_cut, read: |_, _| {} };
 
+/// What stands before the first lexeme of a piece.
+const NO_LEXEME: Lexeme = Lexeme { kind: LexemeKind::Comment, span: Span { start: 0, end: 0 }, starts_line: true };
+
 fn no_cut(text: &[u8], _: usize) -> usize {
     text.len()
 }
@@ -41,11 +45,18 @@ fn reader(language: Language) -> Reader {
         Language::Llvm => llvm::READER,
         Language::Mlir => mlir::READER,
         Language::Amdgpu => amdgpu::READER,
-
         Language::C => source::C,
         Language::Cxx => source::CXX,
         Language::Rust => source::RUST,
         Language::Plain => NO_SYMBOLS,
+    }
+}
+
+/// The span of a lexeme, without a string's quotes.
+fn contents(Lexeme { kind, span, .. }: Lexeme) -> Span {
+    match kind {
+        LexemeKind::String => Span { start: span.start + 1, end: (span.end - 1).max(span.start + 1) },
+        _ => span,
     }
 }
 

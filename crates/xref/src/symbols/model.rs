@@ -134,9 +134,9 @@ impl Symbols {
 
     /// Adds a token, if tokens are wanted.
     #[inline]
-    pub fn token(&mut self, start: usize, end: usize, class: Class) {
+    pub fn token(&mut self, span: Span, class: Class) {
         if self.keeps_tokens {
-            self.tokens.push(Token { span: Span::new(start, end), class });
+            self.tokens.push(Token { span, class });
         }
     }
 

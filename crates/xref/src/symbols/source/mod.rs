@@ -93,7 +93,7 @@ fn read(language: Language, text: &[u8], symbols: &mut Symbols) {
             Sort::Punctuation | Sort::DirectiveEnd => None,
         };
         if let Some(class) = class {
-            symbols.token(span.start as usize, span.end as usize, class);
+            symbols.token(span, class);
         }
         before = lexeme.text;
     }
