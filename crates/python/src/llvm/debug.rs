@@ -1,8 +1,9 @@
 //! Describing a program to a debugger.
 
 use super::Module;
-use super::arguments::{GlobalArg, Names, NodeArg};
+use super::arguments::{GlobalArg, NodeArg};
 use super::handle::{Access, Handle};
+use super::names::Names;
 use crate::data::{Many, Object};
 use crate::error::mistake;
 use crate::handle::Held;

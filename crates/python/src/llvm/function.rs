@@ -3,9 +3,11 @@
 use super::Data;
 use super::arguments::{BlockArg, ValueArg};
 use super::attributes::{Change, Target, convention_name, convention_named, dictionary};
+use super::code::Code;
 use super::global::{Global, checked_name, optional_string};
 use super::handle::{Access, Handle, Key, Local, Ref};
-use super::state::{Code, Slot, State};
+use super::slots::Slot;
+use super::state::State;
 use crate::data::{Many, Object, Record, Text, record};
 use crate::error::mistake;
 use crate::graph::Graph;

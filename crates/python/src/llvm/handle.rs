@@ -1,7 +1,9 @@
 //! The ids that handles hold, and the ways from a handle to its module.
 
-use super::arguments::Site;
-use super::state::{Code, Slot, State};
+use super::code::Code;
+use super::site::Site;
+use super::slots::Slot;
+use super::state::State;
 use super::{Data, Module, argument, block, constant, function, global, instruction, metadata, types, value};
 use crate::data::Object;
 use crate::error::erased;

@@ -1,10 +1,11 @@
 //! Instructions.
 
-use super::arguments::{BlockArg, InstArg, NodeArg, Site, ValueArg, keyword};
+use super::arguments::{BlockArg, InstArg, NodeArg, ValueArg, keyword};
 use super::attributes::{Change, Target, convention_name, convention_named, dictionary};
+use super::code::Code;
 use super::handle::{Handle, Key, Local};
 use super::metadata::{attachments, locations};
-use super::state::Code;
+use super::site::Site;
 use super::value::{Value, unwrapped};
 use super::{Data, Module};
 use crate::data::{Many, Object, Record, Text, record};

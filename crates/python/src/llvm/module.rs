@@ -1,8 +1,9 @@
 //! A whole module of LLVM IR.
 
-use super::arguments::{GlobalArg, Identity, NodeArg, TypeArg, ValueArg, keyword};
+use super::arguments::{GlobalArg, NodeArg, TypeArg, ValueArg, keyword};
 use super::global::checked_name;
 use super::handle::Access;
+use super::names::Identity;
 use super::state::{State, Store};
 use super::types::{struct_body, suited};
 use super::value::list_of;

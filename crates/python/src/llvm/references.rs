@@ -1,6 +1,6 @@
 //! Which globals hold each constant.
 
-use super::state::{Slot, Slots};
+use super::slots::{Slot, Slots};
 use irloom::llvm::{ConstId, EntityRef, Global, GlobalId, Module};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeSet;

@@ -5,58 +5,23 @@
 //! [settled](State::settle). So an edit takes no time in proportion to the module.
 
 use super::Data;
-use super::arguments::{Names, Site};
+use super::code::Code;
 use super::handle::{Class, Key, Local, Ref};
+use super::names::Names;
 use super::references::References;
-use crate::error::{erased, mistake, refused};
+use super::site::Site;
+use super::slots::Slot;
+use crate::error::{mistake, refused};
 use irloom::File;
 use irloom::llvm::analysis::{Dominators, Loops, PostDominators, Predecessors, Use};
 use irloom::llvm::text::{Excerpt, Excerpts};
 use irloom::llvm::{
-    BlockId, Body, BuildError, Builder, Comdat, ComdatId, ConstId, ConstantKind, DebugInfo, Editor, EntityRef, Global,
-    GlobalId, GlobalKind, InstId, LazyModule, Module, Origin, Record, Renumbering, Selection, StringId, TypeId, Value,
-    ValueKind,
+    Body, BuildError, Builder, Comdat, ComdatId, ConstId, ConstantKind, DebugInfo, Editor, Global, GlobalId,
+    GlobalKind, LazyModule, Module, Origin, Renumbering, Selection, StringId, TypeId, Value,
 };
 use pyo3::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::{LazyLock, OnceLock};
-
-/// A global, whatever its id is now.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Slot(u32);
-
-/// The slots of a module's globals. Those past the ends of the tables were added since the ids last changed.
-#[derive(Clone, Default)]
-pub struct Slots {
-    ids: Vec<Option<GlobalId>>,
-    slots: Vec<Slot>,
-    erased: FxHashSet<Slot>,
-}
-
-impl Slots {
-    #[inline]
-    pub fn slot(&self, id: GlobalId) -> Slot {
-        let added = || Slot((id.index() - self.slots.len() + self.ids.len()) as u32);
-        self.slots.get(id.index()).copied().unwrap_or_else(added)
-    }
-
-    #[inline]
-    pub fn id(&self, slot: Slot) -> PyResult<GlobalId> {
-        let added = || Some(GlobalId::new(slot.0 as usize - self.ids.len() + self.slots.len()));
-        let id = self.ids.get(slot.0 as usize).copied().unwrap_or_else(added);
-        id.filter(|_| self.erased.is_empty() || !self.erased.contains(&slot)).ok_or_else(|| erased("global"))
-    }
-
-    /// Takes the erased globals out of `module`.
-    fn purge(&mut self, module: &mut Module) {
-        let all = module.globals().map(|(id, _)| (id, self.slot(id)));
-        let (kept, slots): (Vec<_>, Vec<_>) = all.filter(|(_, slot)| !self.erased.contains(slot)).unzip();
-        let mut ids = vec![None; self.slot(GlobalId::new(module.globals().len())).0 as usize];
-        slots.iter().enumerate().for_each(|(id, slot)| ids[slot.0 as usize] = Some(GlobalId::new(id)));
-        module.reorder_globals(kept);
-        *self = Self { ids, slots, erased: FxHashSet::default() };
-    }
-}
 
 struct Edited {
     editor: Editor,
@@ -213,7 +178,7 @@ impl State {
     }
 
     pub fn is_settled(&self) -> bool {
-        self.uncommitted.is_empty() && self.names.slots.erased.is_empty() && self.debug_units.iter().all(|unit| unit.1)
+        self.uncommitted.is_empty() && !self.names.slots.has_erased() && self.debug_units.iter().all(|unit| unit.1)
     }
 }
 
@@ -294,7 +259,7 @@ impl State {
             unit.finish(self.module.get_mut()?).map_err(mistake)?;
             *is_finished = true;
         }
-        if !self.names.slots.erased.is_empty() {
+        if self.names.slots.has_erased() {
             self.names.slots.purge(self.module.get_mut()?);
         }
         self.excerpts.take();
@@ -310,7 +275,7 @@ impl State {
         self.global_mut(slot)?;
         self.module_mut()?.rename_global(id, StringId::EMPTY);
         self.edited.remove(&slot);
-        self.names.slots.erased.insert(slot);
+        self.names.slots.erase(slot);
         Ok(())
     }
 
@@ -401,78 +366,5 @@ impl State {
             }
         }
         Ok(uses)
-    }
-}
-
-/// One function's body, whether or not it is being edited.
-#[derive(Clone, Copy)]
-pub struct Code<'a> {
-    pub state: &'a State,
-    pub module: &'a Module,
-    pub function: Slot,
-    pub id: GlobalId,
-    /// It says what each instruction is. The methods here say where.
-    pub body: &'a Body,
-    editor: Option<&'a Editor>,
-}
-
-impl Code<'_> {
-    #[inline]
-    pub fn has(self, value: Value) -> bool {
-        self.editor.is_none_or(|editor| value.as_inst().is_none() && value.as_block().is_none() || editor.has(value))
-    }
-
-    #[inline]
-    pub fn key(self, value: impl Into<Value>) -> Key {
-        let id = value.into();
-        match id.kind() {
-            ValueKind::Constant(constant) => self.state.constant_key(constant),
-            // What used a value of an erased block has `poison` instead.
-            _ if !self.has(id) => Key::Constant(self.module.constants.poison(self.body.type_of(id, self.module))),
-            _ => Key::Local(Local { function: self.function, id }),
-        }
-    }
-
-    pub fn keys(self, values: impl IntoIterator<Item = impl Into<Value>>) -> Data {
-        Data::tuple(values.into_iter().map(|value| self.key(value)))
-    }
-
-    pub fn blocks(self) -> Vec<BlockId> {
-        self.editor.map_or_else(|| self.body.blocks().collect(), |editor| editor.blocks().collect())
-    }
-
-    pub fn insts_in(self, block: BlockId) -> Vec<InstId> {
-        self.editor.map_or_else(|| self.body[block].insts().collect(), |editor| editor.insts_in(block).collect())
-    }
-
-    pub fn insts(self) -> Vec<InstId> {
-        match self.editor {
-            Some(editor) => editor.insts().map(|(id, _)| id).collect(),
-            None => self.body.insts().map(|(id, _)| id).collect(),
-        }
-    }
-
-    pub fn block_of(self, inst: InstId) -> BlockId {
-        self.editor.map_or_else(|| self.body.block_of(inst), |editor| editor.block_of(inst))
-    }
-
-    pub fn terminator(self, block: BlockId) -> Option<InstId> {
-        self.editor.map_or_else(|| self.body.terminator(block), |editor| editor.terminator(block))
-    }
-
-    /// The instruction after `inst` in its block, or else the one before.
-    pub fn neighbour(self, inst: InstId, is_next: bool) -> Option<InstId> {
-        match self.editor {
-            Some(editor) if is_next => editor.next(inst),
-            Some(editor) => editor.previous(inst),
-            None => {
-                let other = InstId::new(inst.index().checked_add_signed(if is_next { 1 } else { -1 })?);
-                self.body[self.body.block_of(inst)].contains(other).then_some(other)
-            }
-        }
-    }
-
-    pub fn records_before(self, inst: InstId) -> Vec<Record> {
-        self.editor.map_or_else(|| self.body.records_before(inst).to_vec(), |editor| editor.records_before(inst))
     }
 }

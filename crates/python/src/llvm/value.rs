@@ -1,8 +1,9 @@
 //! What all values have.
 
 use super::arguments::ValueArg;
+use super::code::Code;
 use super::handle::{Access, Handle, Key, Local, Ref};
-use super::state::{Code, State};
+use super::state::State;
 use super::{Data, Module};
 use crate::data::{Object, Record, Reduced, Text, record, short_repr};
 use crate::error::mistake;

@@ -3,10 +3,11 @@
 use super::{Builder, set_flags};
 use crate::data::{Many, Object, Text};
 use crate::error::mistake;
-use crate::llvm::arguments::{BlockArg, Site, TypeArg, ValueArg};
+use crate::llvm::arguments::{BlockArg, TypeArg, ValueArg};
 use crate::llvm::global::optional_keyword;
 use crate::llvm::handle::Key;
 use crate::llvm::instruction::FlagsArg;
+use crate::llvm::site::Site;
 use irloom::llvm::{CallTarget, ConstantKind, InlineAsm, TailKind, TypeId, Value};
 use pyo3::prelude::*;
 

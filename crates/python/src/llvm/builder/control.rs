@@ -2,9 +2,10 @@
 
 use super::Builder;
 use crate::data::{Many, Object, Text};
-use crate::llvm::arguments::{BlockArg, InstArg, Site, TypeArg, ValueArg};
+use crate::llvm::arguments::{BlockArg, InstArg, TypeArg, ValueArg};
 use crate::llvm::handle::Key;
 use crate::llvm::instruction::FlagsArg;
+use crate::llvm::site::Site;
 use irloom::llvm::{BlockId, TypeId, Value};
 use pyo3::prelude::*;
 

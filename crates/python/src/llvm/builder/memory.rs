@@ -3,8 +3,9 @@
 use super::{Builder, set_flags};
 use crate::data::{Many, Object, Text};
 use crate::error::mistake;
-use crate::llvm::arguments::{Site, TypeArg, ValueArg, keyword};
+use crate::llvm::arguments::{TypeArg, ValueArg, keyword};
 use crate::llvm::instruction::{FlagsArg, change_atomic, ordering};
+use crate::llvm::site::Site;
 use irloom::llvm::{Flags, Opcode, RmwOp, TypeId, Value};
 use pyo3::prelude::*;
 

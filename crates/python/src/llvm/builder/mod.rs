@@ -7,11 +7,12 @@ mod control;
 mod memory;
 mod values;
 
-use super::arguments::{BlockArg, InstArg, NodeArg, Site, ValueArg, keyword};
+use super::arguments::{BlockArg, InstArg, NodeArg, ValueArg, keyword};
 use super::block::Block;
 use super::handle::{Access, Handle};
 use super::instruction::{FlagsArg, Instruction};
-use super::state::Slot;
+use super::site::Site;
+use super::slots::Slot;
 use crate::data::{Many, Object, Text};
 use crate::handle::Held;
 use irloom::base::parallel::lock;

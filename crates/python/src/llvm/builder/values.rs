@@ -2,8 +2,9 @@
 
 use super::Builder;
 use crate::data::{Object, Text};
-use crate::llvm::arguments::{Site, TypeArg, ValueArg, keyword};
+use crate::llvm::arguments::{TypeArg, ValueArg, keyword};
 use crate::llvm::instruction::FlagsArg;
+use crate::llvm::site::Site;
 use irloom::llvm::{Opcode, Predicate, TypeId, Value, typing};
 use pyo3::prelude::*;
 
