@@ -1,7 +1,7 @@
 //! Names for globals that hold while others are added and erased.
 
 use crate::error::erased;
-use irloom::llvm::{GlobalId, Module};
+use irloom::llvm::{EntityRef, GlobalId, Module};
 use pyo3::prelude::*;
 use rustc_hash::FxHashSet;
 
