@@ -17,7 +17,7 @@ use crate::family::{Families, Job};
 use crate::output::{Content, produce};
 use crate::{Exit, source};
 use clap::CommandFactory;
-use irloom::{Diagnostic, Format, Input, Report};
+use irloom::{Diagnostic, Family, Format, Input, Report};
 use std::path::Path;
 
 /// Opens the input at `path` and runs `work` on it. Returns the input, for the findings to quote.
@@ -28,6 +28,9 @@ fn examine(common: &Common, path: &Path, last: bool, work: impl FnOnce(&Job, &mu
     };
     let mut report = Report::default();
     match Format::detect(&input, Some(path), common.format) {
+        Ok(Format::Text(_) | Format::Binary(Family::Mlir | Family::Amdgpu)) if common.member.is_some() => {
+            report.push(Diagnostic::error("no-member", "this file has no members").with_help("leave out --member"));
+        }
         Ok(format) => {
             let (name, member) = (&source::name(path), common.member.as_deref());
             work(

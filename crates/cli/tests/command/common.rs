@@ -44,3 +44,10 @@ fn each_command_has_a_manual_page() {
 fn completions_know_the_options() {
     assert!(Sandbox::new().run("completions bash").exits(0).text().contains("--message-format"));
 }
+
+#[test]
+fn a_member_of_a_file_that_has_none_is_refused() {
+    for format in ["llvm", "mlir", "amdgpu"] {
+        Sandbox::new().run(&format!("dis - --format {format} --member a.o")).exits(1).says("error[no-member]");
+    }
+}

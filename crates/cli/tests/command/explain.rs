@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 /// The ways in which the sources spell a code, which stands at `CODE`.
 const SPELLINGS: [&str; 7] = [
     r"\n    [A-Z]\w*[a-z] => CODE,",
-    r#"\b(?:error|warning|fail|refuse|fault|report|broken|header)\((?:"irloom"|[^"(){};]|\([^()]*\))*CODE,"#,
+    r#"\b(?:error|warning|fail|refuse|fault|report|broken|header)(?:::<\(\)>)?\((?:"irloom"|[^"(){};]|\([^()]*\))*CODE,"#,
     r"Severity::\w+,\s*CODE,",
     r"(?:\bcode:|\bcode =|FOREIGN: &'?\w* ?str =) CODE",
     r#"(?:Err|ok_or|map_or)\(\(CODE, ""#,
