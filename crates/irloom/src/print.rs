@@ -3,9 +3,15 @@
 use crate::{Error, Family, File};
 use std::io::{self, Write};
 
-/// The comment that stands before each member's text, where several are printed together.
+/// The comment that stands before each member's text, where several are printed together. Only what cannot be seen
+/// is escaped, so that the name in it is the one that chooses the member.
+///
+/// ```
+/// assert_eq!(irloom::member_heading("l'été\n.o"), "; ==== l'été\\n.o ====\n");
+/// ```
 pub fn member_heading(name: &str) -> String {
-    format!("; ==== {} ====\n", name.escape_default())
+    let shown = |c: char| if c.is_ascii_graphic() { c.to_string() } else { c.escape_debug().to_string() };
+    format!("; ==== {} ====\n", name.chars().map(shown).collect::<String>())
 }
 
 type Out<'a> = &'a mut (dyn Write + Send);

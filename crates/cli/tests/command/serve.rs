@@ -156,7 +156,7 @@ fn a_container_s_members_are_kept_apart() {
     for name in ["a", "b"] {
         let text = format!("define internal void @f() {{\n{name}:\n  call void @f()\n  ret void\n}}");
         let member = sandbox.run_with_input("as - -o -", text).exits(0).stdout;
-        archive.extend(format!("{:48}{:<10}`\n", format!("{name}.o/"), member.len()).bytes().chain(member));
+        archive.extend(format!("{:48}{:<10}`\n", format!("{name}'s.o/"), member.len()).bytes().chain(member));
     }
     sandbox.write("lib.a", archive);
     let server = Server::new(&sandbox, "");
