@@ -22,11 +22,11 @@ def test_the_manual(inputs, tmp_path, monkeypatch):
     assert (failed, attempted > 30) == (0, True)
 
 
-def test_the_readme(monkeypatch, capsys):
-    monkeypatch.chdir(MANUAL.parents[1])
-    (program,) = re.findall(r"^```python\n(.*?)^```", Path("README.md").read_text(), re.MULTILINE | re.DOTALL)
-    exec(program, {})
-    assert capsys.readouterr().out == "['abort', '_ZN4loom5weaveEi', 'printf']\n"
+def test_the_readme(python, tmp_path):
+    readme = MANUAL.parents[1] / "README.md"
+    shutil.copytree(readme.with_name("examples"), tmp_path / "examples")
+    (program,) = re.findall(r"^```python\n(.*?)^```", readme.read_text(), re.MULTILINE | re.DOTALL)
+    assert python("-c", program) == "['abort', '_ZN4loom5weaveEi', 'printf']\n"
 
 
 def test_the_stubs_match_the_module(python):

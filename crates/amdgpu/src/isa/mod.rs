@@ -234,7 +234,7 @@ impl Instruction {
         4 * usize::from(self.form.words + self.literal_words)
     }
 
-    /// Appends the encoding. A [`Hole`] is zero.
+    /// Appends the encoding. A `Hole` is zero.
     #[inline]
     pub fn emit(&self, out: &mut Vec<u8>) {
         // A copy of fixed length is quicker than one of the right length.

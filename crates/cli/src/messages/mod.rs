@@ -21,7 +21,7 @@ const BATCH: usize = 256;
 pub enum Style {
     /// With the source, and what explains it
     Human,
-    /// One line each: FILE:LINE:COLUMN: error: MESSAGE [CODE]
+    /// One line each: `FILE:LINE:COLUMN: error: MESSAGE [CODE]`
     Short,
     /// One JSON object a line
     Json,
