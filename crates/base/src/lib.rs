@@ -3,6 +3,7 @@
 mod append;
 mod diagnostic;
 mod emit;
+pub mod hash;
 mod in_order;
 mod intern;
 mod lexeme;
