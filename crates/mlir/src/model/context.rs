@@ -1,9 +1,10 @@
 //! The tables that hold each string, attribute, type and operation name once.
 
-use super::{AttrKind, Integer, Location, Opaque, Signedness, TypeKind};
+use super::{AttrKind, FileRange, Integer, Location, Opaque, Signedness, TypeKind};
 use crate::dialect::{OpLayout, Release};
 use cranelift_entity::{PrimaryMap, entity_impl};
 use hashbrown::HashTable;
+use irloom_base::hash::{self, widen};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -91,7 +92,10 @@ pub(crate) enum Entry {
 impl Entry {
     fn hash(&self) -> u32 {
         match self {
-            Self::Attr(AttrKind::String(bytes)) => hash_bytes(bytes),
+            Self::Attr(AttrKind::String(bytes)) => hash::of_name(bytes),
+            &Self::Attr(AttrKind::Location(Location::File(FileRange { file, start, end }))) => {
+                hash::of_counted((file, start.1, end.0.wrapping_sub(start.0), end.1), start.0)
+            }
             Self::Attr(kind) => FxBuildHasher.hash_one(kind) as u32,
             Self::Type(kind) => FxBuildHasher.hash_one(kind) as u32,
         }
@@ -124,15 +128,6 @@ impl Entry {
     }
 }
 
-fn hash_bytes(bytes: &[u8]) -> u32 {
-    FxBuildHasher.hash_one(bytes) as u32
-}
-
-/// The table takes its tag from the top bits of a hash and its bucket from the bottom ones.
-fn widen(hash: u32) -> u64 {
-    u64::from(hash).wrapping_mul(0x9E37_79B9_0000_0001)
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct OpNameData {
     pub name: Str,
@@ -148,7 +143,10 @@ pub(crate) struct OpNameData {
 #[derive(Clone, Debug)]
 pub struct Context {
     entries: Vec<Entry>,
-    /// Each entry's index and hash. With the hash at hand, growing the table reads no entry.
+    /// For each entry, the first attribute that has it as its newest part, or 0. Most attributes that occur once are
+    /// made of something that was just added. They are found here, and spare the large table its misses of the cache.
+    first_wholes: Vec<u32>,
+    /// The index and hash of each other entry. With the hash at hand, growing the table reads no entry.
     index: HashTable<(u32, u32)>,
     pub(crate) op_names: PrimaryMap<OpName, OpNameData>,
     op_name_index: FxHashMap<Str, OpName>,
@@ -157,8 +155,8 @@ pub struct Context {
 
 impl Context {
     pub(crate) fn new(release: Release) -> Self {
-        let (op_names, op_name_index) = Default::default();
-        let mut context = Self { entries: Vec::new(), index: HashTable::new(), op_names, op_name_index, release };
+        let (entries, first_wholes, index, op_names, op_name_index) = Default::default();
+        let mut context = Self { entries, first_wholes, index, op_names, op_name_index, release };
         context.add_attr(AttrKind::Dictionary(Box::default()));
         context.add_attr(AttrKind::Location(Location::Unknown));
         context.add_attr(AttrKind::Unit);
@@ -169,7 +167,8 @@ impl Context {
 
     pub(crate) fn reserve(&mut self, entries: usize) {
         self.entries.reserve(entries);
-        self.index.reserve(entries, |&(_, hash)| widen(hash));
+        self.first_wholes.reserve(entries);
+        self.index.reserve(entries / 2, |&(_, hash)| widen(hash));
     }
 
     pub(crate) fn entries(&self) -> &[Entry] {
@@ -185,21 +184,37 @@ impl Context {
         found.map(|slot| slot.0)
     }
 
-    fn push(&mut self, hash: u32, entry: Entry) -> u32 {
-        let index = self.entries.len() as u32;
+    fn append(&mut self, entry: Entry) -> u32 {
         self.entries.push(entry);
-        self.index.insert_unique(widen(hash), (index, hash), |&(_, hash)| widen(hash));
-        index
+        self.first_wholes.push(0);
+        self.entries.len() as u32 - 1
+    }
+
+    fn push(&mut self, hash: u32, entry: Entry) -> u32 {
+        self.index.insert_unique(widen(hash), (self.entries.len() as u32, hash), |&(_, hash)| widen(hash));
+        self.append(entry)
     }
 
     fn intern(&mut self, entry: Entry) -> u32 {
+        let mut newest = 0;
+        if let Entry::Attr(kind) = &entry {
+            kind.for_each_part(&mut |part| newest = newest.max(part.index()));
+        }
+        match self.first_wholes.get_mut(newest).filter(|_| newest > 0) {
+            Some(whole @ 0) => {
+                *whole = self.entries.len() as u32;
+                return self.append(entry);
+            }
+            Some(&mut whole) if self.entries[whole as usize] == entry => return whole,
+            _ => {}
+        }
         let hash = entry.hash();
         self.find(hash, |known| *known == entry).unwrap_or_else(|| self.push(hash, entry))
     }
 
     /// The id of a string.
     pub fn add_string(&mut self, bytes: impl AsRef<[u8]>) -> Str {
-        let (bytes, hash) = (bytes.as_ref(), hash_bytes(bytes.as_ref()));
+        let (bytes, hash) = (bytes.as_ref(), hash::of_name(bytes.as_ref()));
         let found = self.find(hash, |known| matches!(known, Entry::Attr(AttrKind::String(known)) if **known == *bytes));
         Str(found.unwrap_or_else(|| self.push(hash, Entry::Attr(AttrKind::String(bytes.into())))))
     }

@@ -43,6 +43,7 @@ impl Scalar {
     }
 
     /// The value in the little-endian `bytes`.
+    #[inline]
     pub(crate) fn read(self, bytes: &[u8]) -> Number {
         match self {
             Self::Integer { width, signedness } => Number::Integer(Integer::from_bits(
@@ -60,10 +61,16 @@ impl Scalar {
 
 impl Number {
     /// Appends the value's bytes as a `scalar`, little-endian.
+    #[inline(always)]
     pub(crate) fn put_bits(&self, scalar: Scalar, out: &mut Vec<u8>) {
         match self {
             Self::Integer(value) => value.put_bits(scalar.width(), out),
-            Self::Float(kind, bits) => out.extend_from_slice(&bits.to_le_bytes()[..Scalar::Float(*kind).bytes()]),
+            Self::Float(kind, bits) => {
+                // A copy of fixed length is quicker than one of the right length.
+                let end = out.len() + Scalar::Float(*kind).bytes();
+                out.extend_from_slice(&bits.to_le_bytes());
+                out.truncate(end);
+            }
         }
     }
 
@@ -138,6 +145,7 @@ impl<'a> Elements<'a> {
         self.layout.complex.then(|| self.part(index, self.layout.scalar.bytes()))
     }
 
+    #[inline]
     fn part(&self, index: usize, offset: usize) -> Number {
         let (index, scalar) = (if self.splat { 0 } else { index }, self.layout.scalar);
         match self.layout.packed {

@@ -1,5 +1,6 @@
 //! The floating-point formats, and their conversion to and from `f64`.
 
+use super::decimal::Expansion;
 use irloom_base::Emit;
 use rustc_apfloat::ieee::{Double, Quad, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert};
@@ -104,7 +105,7 @@ impl Format {
     fn narrow(&self, value: f64) -> u64 {
         let lowest = i32::from(self.top != Top::PowersOfTwo) - self.bias;
         let exponent = ((value.abs().to_bits() >> 52) as i32 - 1023).clamp(lowest, 1000);
-        let significand = (value.abs() * power_of_two(self.fraction as i32 - exponent)).round_ties_even() as u64;
+        let significand = nearest_whole(value.abs() * power_of_two(self.fraction as i32 - exponent));
         // The significand's leading bit adds one to the exponent field, and a carry out of it adds another.
         let magnitude = (((exponent - lowest) as u64) << self.fraction).saturating_add(significand);
         let magnitude = magnitude.saturating_sub(u64::from(self.top == Top::PowersOfTwo));
@@ -121,6 +122,11 @@ impl Format {
 
 fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
+}
+
+/// Rounds half to even below 2^52, from where on an `f64` has no fraction. `round_ties_even` is a library call.
+fn nearest_whole(magnitude: f64) -> u64 {
+    (magnitude + power_of_two(52)).abs().to_bits() - power_of_two(52).to_bits()
 }
 
 fn convert<From: FloatConvert<To>, To: Float>(bits: u128) -> u128 {
@@ -166,21 +172,20 @@ impl FloatKind {
     ///
     /// MLIR reads decimals by way of `f64`, so what that would change is written as bits in hexadecimal.
     pub(crate) fn put(self, bits: u128, out: &mut Vec<u8>) -> bool {
-        let value = self.to_f64(bits);
+        let (value, start) = (self.to_f64(bits), out.len());
         if value.is_finite() && self.round(value) == bits {
-            let exact = Double::from_bits(value.to_bits().into());
-            let short = format!("{exact:#0$.6}", 0);
+            let exact = Expansion::of(value);
+            exact.put_short(out);
+            let short = str::from_utf8(&out[start..]).unwrap_or_default();
             let as_quad = || short.parse::<Quad>().is_ok_and(|read| read.to_bits() == Self::F128.round(value));
             if short.parse().is_ok_and(|read| self.round(read) == bits) && (self.width() <= 64 || as_quad()) {
-                out.put(&short);
                 return true;
             }
-            let digits = 2 + (self.format().fraction as usize + 1) * 59 / 196;
-            let long = format!("{exact:.digits$}");
-            if long.contains('.') {
-                out.put(&long);
+            out.truncate(start);
+            if exact.put_long(2 + (self.format().fraction as usize + 1) * 59 / 196, out) {
                 return true;
             }
+            out.truncate(start);
         }
         out.put(&format!("0x{bits:X}"));
         false

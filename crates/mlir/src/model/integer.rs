@@ -44,6 +44,7 @@ impl Integer {
     }
 
     /// The value of the low `width` bits of the little-endian `bytes`. Missing bytes count as zero.
+    #[inline]
     pub(crate) fn from_bits(bytes: &[u8], width: u32, signed: bool) -> Self {
         let bytes = &bytes[..bytes.len().min(width.div_ceil(8) as usize)];
         if width <= 64 {
@@ -56,6 +57,10 @@ impl Integer {
                 (false, Err(_)) => Self::from(BigInt::from(raw)),
             };
         }
+        Self::from_many_bits(bytes, width, signed)
+    }
+
+    fn from_many_bits(bytes: &[u8], width: u32, signed: bool) -> Self {
         let mut value = BigInt::from_bytes_le(Sign::Plus, bytes);
         (u64::from(width)..value.bits()).for_each(|bit| value.set_bit(bit, false));
         if signed && value.bit(u64::from(width) - 1) {
@@ -65,6 +70,7 @@ impl Integer {
     }
 
     /// Appends the low `width` bits in two's complement, little-endian, padded with zeros to whole bytes.
+    #[inline(always)]
     pub(crate) fn put_bits(&self, width: u32, out: &mut Vec<u8>) {
         let end = out.len() + width.div_ceil(8) as usize;
         match &self.0 {
@@ -77,6 +83,7 @@ impl Integer {
         }
     }
 
+    #[inline]
     pub(crate) fn is_negative(&self) -> bool {
         match &self.0 {
             Repr::Small(value) => *value < 0,
@@ -85,6 +92,7 @@ impl Integer {
     }
 
     /// How many bits the value needs besides a sign.
+    #[inline]
     pub(crate) fn magnitude_bits(&self) -> u64 {
         match &self.0 {
             Repr::Small(value) => u64::from(64 - (value ^ (value >> 63)).leading_zeros()),
@@ -93,6 +101,7 @@ impl Integer {
         }
     }
 
+    #[inline]
     pub(crate) fn put_decimal(&self, out: &mut Vec<u8>) {
         match &self.0 {
             Repr::Small(value) => out.put_int(*value),

@@ -3,6 +3,7 @@
 mod affine;
 mod attribute;
 mod context;
+mod decimal;
 mod dense;
 mod edit;
 mod float;

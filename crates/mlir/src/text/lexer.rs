@@ -57,13 +57,19 @@ pub(super) struct Literal<'t> {
     pub negative: bool,
     pub notation: Notation,
     /// Without the sign or `0x`.
-    pub digits: &'t str,
+    pub digits: &'t [u8],
+    /// What the digits come to, if they are those of an integer that fits.
+    pub magnitude: Option<u64>,
     pub span: Span,
 }
 
-impl Literal<'_> {
+impl<'t> Literal<'t> {
     pub fn radix(&self) -> u32 {
         if self.notation == Notation::Hexadecimal { 16 } else { 10 }
+    }
+
+    pub fn text(&self) -> &'t str {
+        str::from_utf8(self.digits).unwrap_or_default()
     }
 }
 
@@ -254,33 +260,56 @@ impl<'t> Lexer<'t> {
         }
     }
 
+    /// Steps over digits, and gives their value if it fits.
+    #[inline(always)]
+    fn digits<const RADIX: u32>(&mut self) -> Option<u64> {
+        let (mut value, mut fits, mut pos) = (0u64, true, self.pos);
+        while let Some(digit) = self.text.get(pos).and_then(|&byte| char::from(byte).to_digit(RADIX)) {
+            let next = u128::from(value) * u128::from(RADIX) + u128::from(digit);
+            (value, fits, pos) = (next as u64, fits & (next >> 64 == 0), pos + 1);
+        }
+        self.pos = pos;
+        fits.then_some(value)
+    }
+
+    #[inline(always)]
     pub(super) fn literal(&mut self) -> Parsed<Literal<'t>> {
         let (start, negative) = (self.start(), self.eat(b'-'));
         if !self.peek().is_ascii_digit() {
             return Err(self.expected("a number"));
         }
-        let hexadecimal = matches!(self.rest(), [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit());
-        self.pos += if hexadecimal { 2 } else { 0 };
-        let first = self.pos;
-        self.take_while(|byte| byte.is_ascii_digit() || hexadecimal && byte.is_ascii_hexdigit());
-        let mut notation = if hexadecimal { Notation::Hexadecimal } else { Notation::Decimal };
-        if !hexadecimal && self.byte() == b'.' {
-            notation = Notation::Float;
+        let (mut first, mut magnitude, mut notation) = (self.pos, self.digits::<10>(), Notation::Decimal);
+        if self.byte() == b'.' {
+            (magnitude, notation) = (None, Notation::Float);
+            self.fraction_and_exponent();
+        } else if self.byte() == b'x'
+            && matches!(self.text[first..], [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit())
+        {
             self.pos += 1;
-            self.take_while(|byte| byte.is_ascii_digit());
-            if let [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] | [b'e' | b'E', b'0'..=b'9', ..] = self.rest() {
-                self.pos += 2;
-                self.take_while(|byte| byte.is_ascii_digit());
-            }
+            (first, magnitude, notation) = (self.pos, self.digits::<16>(), Notation::Hexadecimal);
         }
-        let digits = str::from_utf8(&self.text[first..self.pos]).unwrap_or_default();
-        Ok(Literal { negative, notation, digits, span: Span::new(start, self.pos) })
+        Ok(Literal {
+            negative,
+            notation,
+            digits: &self.text[first..self.pos],
+            magnitude,
+            span: Span::new(start, self.pos),
+        })
+    }
+
+    fn fraction_and_exponent(&mut self) {
+        self.pos += 1;
+        self.take_while(|byte| byte.is_ascii_digit());
+        if let [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] | [b'e' | b'E', b'0'..=b'9', ..] = self.rest() {
+            self.pos += 2;
+            self.take_while(|byte| byte.is_ascii_digit());
+        }
     }
 
     /// An integer that fits `T`.
     pub fn integer<T: TryFrom<i128>>(&mut self) -> Parsed<T> {
         let literal = self.literal()?;
-        let magnitude = u64::from_str_radix(literal.digits, literal.radix()).ok().map(i128::from);
+        let magnitude = literal.magnitude.map(i128::from);
         let value =
             magnitude.and_then(|magnitude| T::try_from(if literal.negative { -magnitude } else { magnitude }).ok());
         let message =

@@ -14,10 +14,6 @@ impl EntryReader<'_> {
         Ok(Some(match self.cursor.varint()? {
             ARRAY => AttrKind::Array(self.list(Self::attr)?),
             DICTIONARY => self.dictionary()?,
-            STRING => {
-                let string = self.string()?;
-                AttrKind::String(self.context.bytes(string).into())
-            }
             TYPED_STRING => AttrKind::TypedString(self.string()?, self.ty()?),
             FLAT_SYMBOL_REF => AttrKind::SymbolRef { root: self.string_attr()?, nested: Box::default() },
             SYMBOL_REF => {

@@ -11,13 +11,15 @@ pub(super) type Decoded<T> = Result<T, Box<Diagnostic>>;
 pub(super) struct Cursor<'a> {
     /// The file up to the end of the stretch, so that `pos` is an offset in the file.
     pub data: &'a [u8],
+    /// All of the file. A short stretch is read a word at a time too, with the bytes after it.
+    file: &'a [u8],
     pub pos: usize,
     section: Option<Section>,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(file: &'a [u8], range: Range<usize>, section: Option<Section>) -> Self {
-        Self { data: &file[..range.end], pos: range.start, section }
+        Self { data: &file[..range.end], file, pos: range.start, section }
     }
 
     pub fn remaining(&self) -> usize {
@@ -74,11 +76,10 @@ impl<'a> Cursor<'a> {
         self.skip(length)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn varint(&mut self) -> Decoded<u64> {
-        match self.data[self.pos..].first_chunk() {
-            Some(&bytes) if bytes[0] != 0 => {
-                let word = u64::from_le_bytes(bytes);
+        match self.file[self.pos..].first_chunk().map(|&bytes| u64::from_le_bytes(bytes)) {
+            Some(word) if word as u8 != 0 && (word.trailing_zeros() as usize) < self.remaining() => {
                 let length = word.trailing_zeros() + 1;
                 self.pos += length as usize;
                 Ok(word << (64 - 8 * length) >> (64 - 7 * length))
@@ -87,7 +88,8 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    /// Reads a varint of nine bytes, or one near the end.
+    /// Reads a varint of nine bytes, or one at the end of the file, or fails.
+    #[cold]
     fn rare_varint(&mut self) -> Decoded<u64> {
         let first = self.byte()?;
         let more = first.trailing_zeros();

@@ -5,7 +5,7 @@
 
 use super::cursor::{Cursor, Decoded};
 use super::sections::File;
-use crate::bytecode::Section;
+use crate::bytecode::{Section, attr_code};
 use crate::dialect::{Class, Dialect};
 use crate::model::{Attr, AttrKind, Context, DialectText, Entry, Opaque, Str, TextPiece, Type, TypeKind};
 use crate::text::parse::{Memory, Symbol, parse_symbol};
@@ -248,6 +248,13 @@ pub(super) fn read(context: &mut Context, known: &Known<'_>) -> Decoded<Entries>
             (known.file.cursor(Section::Entries, place.bytes.clone()), &owners[place.dialect as usize]);
         if place.is_text {
             states[index] = State::of(text_entry(context, &mut memory, cursor, owner.name, class, index)?, context);
+            continue;
+        }
+        let mut after_code = cursor;
+        if owner.is_builtin && class == Class::Attr && after_code.varint()? == attr_code::STRING {
+            // The file's strings are attributes already.
+            states[index] = State::Attr(after_code.pick(known.strings, "string")?.into(), Kind::String);
+            after_code.finish()?;
             continue;
         }
         states[index] = State::Waiting;

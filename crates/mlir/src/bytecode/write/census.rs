@@ -1,19 +1,27 @@
 //! A first walk over the operations: what they refer to, and which of them are isolated.
 
-use super::numbering::{EntryTable, Numbered};
+use super::numbering::{EntryTable, Key, Numbered};
 use super::{Written, unwritable};
 use crate::bytecode::version;
 use crate::model::{Attr, Ir, Module, Op, OpName, Step};
 use crate::text::lexer::quoted;
 use cranelift_entity::EntityRef;
-use irloom_base::Diagnostic;
+use irloom_base::{Diagnostic, hash};
 
 /// What many operations have in common, so that it is laid out once.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Shape {
     pub name: OpName,
     pub attributes: Attr,
     pub properties: Option<Attr>,
+}
+
+impl Key for Shape {
+    #[inline]
+    fn hash(&self) -> u32 {
+        let (attributes, properties) = (self.attributes.as_u32(), self.properties.map_or(0, Attr::as_u32));
+        hash::of_counted((self.name, attributes.min(properties)), attributes.max(properties))
+    }
 }
 
 pub(super) struct Census {

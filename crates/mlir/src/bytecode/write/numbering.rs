@@ -2,40 +2,70 @@
 
 use crate::dialect::Class;
 use crate::model::{Node, Str};
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use irloom_base::hash::{self, widen};
 use std::cmp::Reverse;
-use std::hash::Hash;
+
+/// What can be [`Numbered`].
+pub(super) trait Key: Eq {
+    fn hash(&self) -> u32;
+}
+
+impl Key for &[u8] {
+    fn hash(&self) -> u32 {
+        hash::of_name(self)
+    }
+}
+
+impl Key for Vec<u8> {
+    fn hash(&self) -> u32 {
+        hash::of_name(self)
+    }
+}
+
+impl Key for (&[u8], Str) {
+    fn hash(&self) -> u32 {
+        hash::of_counted(self.0, self.1.as_u32())
+    }
+}
 
 /// Distinct items, numbered in the order in which they came.
 pub(super) struct Numbered<T> {
     pub items: Vec<T>,
-    indices: FxHashMap<T, u32>,
+    /// The index and the hash of each.
+    indices: HashTable<(u32, u32)>,
 }
 
 impl<T> Default for Numbered<T> {
     fn default() -> Self {
-        Self { items: Vec::new(), indices: FxHashMap::default() }
+        Self { items: Vec::new(), indices: HashTable::new() }
     }
 }
 
-impl<T: Clone + Eq + Hash> Numbered<T> {
+impl<T: Key> Numbered<T> {
+    #[inline]
+    fn find(&self, item: &T, hash: u32) -> Option<usize> {
+        let found = self.indices.find(widen(hash), |&(index, own)| own == hash && self.items[index as usize] == *item);
+        found.map(|&(index, _)| index as usize)
+    }
+
     #[inline]
     pub fn index(&mut self, item: T) -> usize {
-        let new = |item: &T| {
-            self.items.push(item.clone());
-            self.items.len() as u32 - 1
-        };
-        *self.indices.entry(item).or_insert_with_key(new) as usize
+        let hash = item.hash();
+        self.find(&item, hash).unwrap_or_else(|| {
+            self.indices.insert_unique(widen(hash), (self.items.len() as u32, hash), |&(_, hash)| widen(hash));
+            self.items.push(item);
+            self.items.len() - 1
+        })
     }
 
     pub fn contains(&self, item: &T) -> bool {
-        self.indices.contains_key(item)
+        self.find(item, item.hash()).is_some()
     }
 
     /// Adds an item at the next index, even if it is there already.
     pub fn pin(&mut self, item: T) {
-        self.indices.entry(item.clone()).or_insert(self.items.len() as u32);
-        self.items.push(item);
+        if self.contains(&item) { self.items.push(item) } else { _ = self.index(item) }
     }
 }
 

@@ -91,7 +91,7 @@ impl Bytecode {
     }
 
     pub(super) fn share(&mut self, bytes: Bytes) {
-        const SHORTEST_SHARED: usize = 32 << 10;
+        const SHORTEST_SHARED: usize = 1 << 10;
         if bytes.len() < SHORTEST_SHARED {
             return self.tail.extend_from_slice(&bytes);
         }

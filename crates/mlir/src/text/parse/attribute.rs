@@ -8,14 +8,15 @@ use irloom_base::Diagnostic;
 use num_bigint::BigInt;
 
 /// The value that `literal` gives to a `scalar`.
+#[inline(always)]
 pub(super) fn number(literal: Literal<'_>, scalar: Scalar) -> Parsed<Number> {
     let refuse = |message: String| Box::new(Diagnostic::error("number", message).at(literal.span));
     match (scalar, literal.notation) {
         (Scalar::Float(kind), Notation::Float) => {
-            let magnitude: f64 = literal.digits.parse().unwrap_or(f64::NAN);
+            let magnitude: f64 = literal.text().parse().unwrap_or(f64::NAN);
             Ok(Number::Float(kind, kind.round(if literal.negative { -magnitude } else { magnitude })))
         }
-        (Scalar::Float(kind), Notation::Hexadecimal) => u128::from_str_radix(literal.digits, 16)
+        (Scalar::Float(kind), Notation::Hexadecimal) => u128::from_str_radix(literal.text(), 16)
             .ok()
             .filter(|bits| !literal.negative && 128 - bits.leading_zeros() <= kind.width())
             .map(|bits| Number::Float(kind, bits))
@@ -28,16 +29,11 @@ pub(super) fn number(literal: Literal<'_>, scalar: Scalar) -> Parsed<Number> {
     }
 }
 
+#[inline(always)]
 fn integer(literal: Literal<'_>, width: u32, signedness: Signedness) -> Option<Integer> {
-    let value = match i64::from_str_radix(literal.digits, literal.radix()) {
-        Ok(small) => Integer::from(if literal.negative { -small } else { small }),
-        Err(_) => {
-            // A digit holds over three bits, so a hopeless number is refused before the slow conversion.
-            let digits =
-                Some(literal.digits.trim_start_matches('0')).filter(|digits| digits.len() <= width as usize / 3 + 1)?;
-            let big = parse_big(digits.as_bytes(), literal.radix())?;
-            Integer::from(if literal.negative { -big } else { big })
-        }
+    let value = match literal.magnitude.and_then(|magnitude| i64::try_from(magnitude).ok()) {
+        Some(small) => Integer::from(if literal.negative { -small } else { small }),
+        None => big_integer(literal, width)?,
     };
     let sign_bit = value.is_negative() || signedness == Signedness::Signed && width > 0;
     let bits = value.magnitude_bits() + u64::from(sign_bit);
@@ -51,6 +47,15 @@ fn integer(literal: Literal<'_>, width: u32, signedness: Signedness) -> Option<I
     let mut bytes = Vec::new();
     value.put_bits(width, &mut bytes);
     Some(Integer::from_bits(&bytes, width, width > 1))
+}
+
+#[cold]
+fn big_integer(literal: Literal<'_>, width: u32) -> Option<Integer> {
+    // A digit holds over three bits, so a hopeless number is refused before the slow conversion.
+    let digits =
+        Some(literal.text().trim_start_matches('0')).filter(|digits| digits.len() <= width as usize / 3 + 1)?;
+    let big = parse_big(digits.as_bytes(), literal.radix())?;
+    Some(Integer::from(if literal.negative { -big } else { big }))
 }
 
 /// Splits long numbers in halves, as the library's own conversion takes quadratic time.

@@ -6,12 +6,15 @@ use crate::model::{
     AttrKind, Blob, DialectText, ElementLayout, Elements, Scalar, Str, TextPiece, Type, TypeKind, pack_flags,
 };
 use crate::text::lexer::Parsed;
-use irloom_base::limits;
+use irloom_base::{limits, parallel};
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
 
-/// The bytes that a string such as `0x00FF` spells.
-pub(super) fn decode_hex(text: &[u8]) -> Option<Vec<u8>> {
-    const_hex::decode(text).ok().filter(|bytes| text.starts_with(b"0x") && text.len() == 2 + 2 * bytes.len())
-}
+/// Fewer bytes than this are not worth another thread.
+const HEX_BYTES_PER_PIECE: usize = 128 << 10;
+
+/// The type is taken at its word for no more elements than this.
+const MOST_RESERVED: u64 = 1024;
 
 /// The elements between `<` and `>`, before they are given a type.
 enum Values {
@@ -22,6 +25,23 @@ enum Values {
 }
 
 impl AttrParser<'_, '_> {
+    /// Reads a string, and gives the bytes that it spells if it is like `0x00FF`.
+    pub(super) fn hex_string(&mut self) -> Parsed<Option<Vec<u8>>> {
+        let (start, end) = self.skipped_string;
+        let text = if self.lex.pos == start {
+            self.lex.pos = end;
+            &self.lex.text[start + 1..end - 1]
+        } else {
+            self.lex.raw_string()?
+        };
+        let Some(digits) = text.strip_prefix(b"0x").filter(|digits| digits.len() % 2 == 0) else { return Ok(None) };
+        let mut bytes = vec![0; digits.len() / 2];
+        let piece = if self.may_fork { HEX_BYTES_PER_PIECE } else { digits.len().max(1) };
+        let pieces = digits.chunks(2 * piece).zip(bytes.chunks_mut(piece));
+        let decoded = parallel::map(pieces, || (), |(), (digits, bytes)| const_hex::decode_to_slice(digits, bytes));
+        Ok(decoded.iter().all(Result::is_ok).then_some(bytes))
+    }
+
     /// Goes to the `>` after some elements.
     fn skip_elements(&mut self) -> Parsed<()> {
         let start = self.lex.pos;
@@ -30,7 +50,7 @@ impl AttrParser<'_, '_> {
                 .map_or(self.lex.text.len(), |length| self.lex.pos + length);
             match self.lex.byte() {
                 b'>' => return Ok(()),
-                b'"' => _ = self.lex.raw_string()?,
+                b'"' => self.skipped_string = (self.lex.pos, self.lex.raw_string().map(|_| self.lex.pos)?),
                 b'/' => self.lex.pos = self.lex.line_end(),
                 _ => return Err(self.lex.error(start - 1, "syntax", "this `<` is never closed")),
             }
@@ -58,7 +78,7 @@ impl AttrParser<'_, '_> {
             else {
                 return parser.elements_as_text(ty);
             };
-            let (written, values) = parser.values(element)?;
+            let (written, values) = parser.values(element, parser.context.ty(ty).element_count().unwrap_or(0))?;
             if written.is_some_and(|written| written != shape) {
                 return Err(parser.lex.error(start, "elements", "these elements do not have the shape of their type"));
             }
@@ -90,12 +110,12 @@ impl AttrParser<'_, '_> {
             let (rank, element) =
                 shaped.ok_or_else(|| parser.lex.error(start, "elements", "sparse elements need a builtin type"))?;
             let (empty, index_type) = (parser.lex.byte() == b'>', parser.context.add_integer_type(64));
-            let (written, indices) = parser.values(index_type)?;
+            let (written, indices) = parser.values(index_type, 0)?;
             let index_shape = written.unwrap_or_else(|| vec![i64::from(!empty), rank]);
             if !empty {
                 parser.lex.expect(b',')?;
             }
-            let (written, values) = parser.values(element)?;
+            let (written, values) = parser.values(element, 0)?;
             let count = index_shape[0];
             if written.is_some_and(|shape| shape != [count])
                 || index_shape != [count, rank] && (index_shape.len(), rank) != (1, 1)
@@ -114,8 +134,9 @@ impl AttrParser<'_, '_> {
         })
     }
 
-    /// Reads nothing, one element, a hexadecimal string or nested lists. Only lists have a shape.
-    fn values(&mut self, element: Type) -> Parsed<(Option<Vec<i64>>, Values)> {
+    /// Reads nothing, one element, a hexadecimal string or nested lists. Only lists have a shape, and room is made for the
+    /// `expected` elements of one.
+    fn values(&mut self, element: Type, expected: u64) -> Parsed<(Option<Vec<i64>>, Values)> {
         let Some(layout) = self.context.element_layout(element) else {
             let mut strings = Vec::new();
             let shape = self.nested_lists(|parser| parser.string().map(|string| strings.push(string)))?;
@@ -123,12 +144,15 @@ impl AttrParser<'_, '_> {
         };
         if self.lex.peek() == b'"' {
             let start = self.lex.pos;
-            let data = decode_hex(self.lex.raw_string()?);
+            let data = self.hex_string()?;
             let refuse =
                 || self.lex.error(start, "elements", "expected `0x` and pairs of hexadecimal digits in this string");
             return Ok((None, Values::Raw(data.ok_or_else(refuse)?)));
         }
-        let mut data = Vec::new();
+        let room =
+            if self.lex.byte() == b'[' { expected.min(MOST_RESERVED) as usize * layout.bytes().min(16) } else { 0 };
+        // A number is appended at its greatest length, and then cut.
+        let mut data = Vec::with_capacity(room + 16);
         let shape = self.nested_lists(|parser| {
             if !layout.complex {
                 return parser.scalar(layout.scalar, &mut data);
@@ -142,6 +166,7 @@ impl AttrParser<'_, '_> {
         Ok((shape, Values::Numbers(layout, data)))
     }
 
+    #[inline(always)]
     fn scalar(&mut self, scalar: Scalar, data: &mut Vec<u8>) -> Parsed<()> {
         if data.len() as u64 > limits::EXPANDED_BYTES {
             return Err(self.lex.error(self.lex.pos, "too-large", "these elements take more than 4 GiB"));
@@ -175,9 +200,15 @@ impl AttrParser<'_, '_> {
                 return Err(ragged(self));
             }
             let mut length = open.pop().unwrap_or(0);
-            if length > 0 || self.lex.peek() != b']' {
+            let mut in_row = length > 0 || self.lex.peek() != b']';
+            while in_row {
                 element(self)?;
                 length += 1;
+                // Anything but a plain comma between elements takes the long way round.
+                match self.lex.rest() {
+                    [b',', b' ', b'-' | b'0'..=b'9', ..] => self.lex.pos += 2,
+                    _ => in_row = false,
+                }
             }
             while !self.lex.more(b']')? {
                 if *shape[open.len()].get_or_insert(length) != length {
@@ -216,10 +247,9 @@ impl AttrParser<'_, '_> {
         if !blob.is_long() {
             return blob;
         }
-        self.memory.blobs.get(&blob.0).cloned().map(Blob).unwrap_or_else(|| {
-            self.memory.blobs.insert(blob.0.clone());
-            blob
-        })
+        let hash = FxBuildHasher.hash_one(&blob.0);
+        let known = self.memory.blobs.entry(hash, |known| known.0 == hash && known.1 == blob.0, |known| known.0);
+        Blob(known.or_insert((hash, blob.0)).get().1.clone())
     }
 
     pub(super) fn dense_array(&mut self) -> Parsed<AttrKind> {

@@ -1,6 +1,5 @@
 //! The top level of a file: operations, aliases and resources.
 
-use super::dense::decode_hex;
 use super::late::point;
 use super::operation::{Caches, OpParser};
 use super::{Aliases, AttrParser, Memory, Symbol};
@@ -183,7 +182,7 @@ impl AttrParser<'_, '_> {
         if !self.lex.rest().starts_with(b"\"0x") {
             return self.string().map(ResourceValue::String);
         }
-        let bytes = decode_hex(self.lex.raw_string()?).unwrap_or_default();
+        let bytes = self.hex_string()?.unwrap_or_default();
         match bytes.first_chunk().map(|&word| u32::from_le_bytes(word)) {
             Some(alignment) if alignment.is_power_of_two() => Ok(ResourceValue::Blob { alignment, data: Blob(Bytes::from(bytes).slice(4..)) }),
             _ => Err(self.lex.error(start, "resource", "a blob is pairs of hexadecimal digits, of which the first four are an alignment that is a power of two")),

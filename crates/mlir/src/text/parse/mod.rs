@@ -26,9 +26,10 @@ use crate::dialect::Class;
 use crate::model::{Attr, Context, Str, TextPiece, Type};
 use aliases::Aliases;
 use bytes::Bytes;
+use hashbrown::HashTable;
 use irloom_base::{Diagnostic, descend, limits};
 use recall::Recall;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 /// An attribute or a type.
@@ -56,7 +57,7 @@ pub(crate) struct Memory<'t> {
     /// How many `distinct` ids were read that hold only within one entry of bytecode. Text with one is not recalled.
     local_ids: usize,
     /// The long blobs, which the context does not compare.
-    blobs: FxHashSet<Bytes>,
+    blobs: HashTable<(u64, Bytes)>,
     /// What was read at each offset within the dialect attribute at hand, and where it ended. Such an attribute
     /// may be read in several ways before one fits, and without this its depth would multiply the tries.
     dialect_symbols: FxHashMap<usize, (Parsed<Symbol>, usize)>,
@@ -69,7 +70,7 @@ impl Memory<'_> {
             dictionary_entries,
             bodies,
             local_ids: 0,
-            blobs: FxHashSet::default(),
+            blobs: HashTable::new(),
             dialect_symbols: FxHashMap::default(),
         }
     }
@@ -84,12 +85,16 @@ struct AttrParser<'a, 't> {
     depth: u32,
     /// The index of the bytecode entry that the text is, if it is one.
     entry: Option<usize>,
+    /// Where the last string among some elements starts and ends. It may be huge, and is searched just once.
+    skipped_string: (usize, usize),
+    /// Whether work may be handed to other threads, which is not so while they wait for the context.
+    may_fork: bool,
 }
 
 impl<'a, 't> AttrParser<'a, 't> {
     fn new(lex: Lexer<'t>, context: &'a mut Context, aliases: &'a Aliases<'t>, memory: &'a mut Memory<'t>) -> Self {
         memory.dialect_symbols.clear();
-        Self { lex, context, aliases, memory, depth: 0, entry: None }
+        Self { lex, context, aliases, memory, depth: 0, entry: None, skipped_string: (usize::MAX, 0), may_fork: false }
     }
 
     /// Reads something that may hold more of its kind.

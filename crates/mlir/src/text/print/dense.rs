@@ -43,11 +43,19 @@ impl AttrPrinter<'_> {
             });
             spans.take_while(|&span| index.is_multiple_of(span)).count()
         };
-        for index in 0..count {
-            self.put(if index > 0 { ", " } else { "" });
-            self.out.extend(std::iter::repeat_n(open, boundaries(index)));
-            element(self, index);
-            self.out.extend(std::iter::repeat_n(close, boundaries(index + 1)));
+        let row = shape.last().map_or(count, |&size| size as usize).max(1);
+        for start in (0..count).step_by(row) {
+            self.out.extend(std::iter::repeat_n(open, boundaries(start)));
+            let end = count.min(start + row);
+            for index in start..end {
+                element(self, index);
+                if index + 1 == end {
+                    self.out.extend(std::iter::repeat_n(close, boundaries(end)));
+                }
+                if index + 1 < count {
+                    self.out.extend_from_slice(b", ");
+                }
+            }
         }
     }
 

@@ -5,13 +5,15 @@ use super::blobs::{Expander, LongBlobs, MARK};
 use super::names::Names;
 use super::operation::{Cache, OpPrinter};
 use super::{AttrPrinter, DistinctIds, Measures, put_hex_bytes, put_string, put_word_or_string};
-use crate::model::{Module, Node, Op, Resource, ResourceValue, Step};
+use crate::model::{Attr, Module, Node, Op, Resource, ResourceValue, Step};
 use irloom_base::{Diagnostic, Emit, parallel};
 use rustc_hash::FxHashSet;
 use std::io::{self, Write};
 
 const STEPS_PER_PIECE: usize = 2048;
-const BLOB_BYTES_PER_PIECE: usize = 128 << 10;
+/// About how much text the attributes in a piece may have.
+const ATTRIBUTE_BYTES_PER_PIECE: u64 = 256 << 10;
+const BLOB_BYTES_PER_PIECE: usize = 64 << 10;
 
 /// What to print.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,10 +30,18 @@ impl Default for PrintOptions {
     }
 }
 
+/// A stretch of the walk.
+#[derive(Clone, Copy)]
+struct Cut {
+    first: Step,
+    steps: usize,
+    /// How many regions are open at the first step.
+    depth: usize,
+}
+
 enum Piece<'a> {
     Definitions(&'a [Node]),
-    /// [`STEPS_PER_PIECE`] steps, or as many as are left, and how many regions are open at the first.
-    Steps(Step, usize),
+    Steps(Cut),
     Text(Vec<u8>),
     Hex(&'a [u8]),
 }
@@ -44,8 +54,7 @@ pub struct Printer<'a> {
     pub(super) aliases: Aliases<'a>,
     long_blobs: LongBlobs<'a>,
     distinct_ids: DistinctIds,
-    /// The first step of each piece, and how many regions are open there.
-    cuts: Vec<(Step, usize)>,
+    cuts: Vec<Cut>,
 }
 
 impl<'a> Printer<'a> {
@@ -58,8 +67,12 @@ impl<'a> Printer<'a> {
         let (context, ir) = (&module.context, &module.ir);
         let (usage, (measures, names)) = module
             .join(|| Usage::of(module, options.locations), || (Measures::of(context, options.aliases), Names::new(ir)));
-        let check =
-            || usage.nodes().try_for_each(|node| measures.check(node)).map(|()| (cut(module), LongBlobs::of(context)));
+        let check = || {
+            usage
+                .nodes()
+                .try_for_each(|node| measures.check(node))
+                .map(|()| (cut(module, &measures), LongBlobs::of(context)))
+        };
         let (aliases, checked) = module.join(|| Aliases::choose(&usage, &measures), check);
         let (cuts, long_blobs) = checked?;
         let mut printer =
@@ -138,7 +151,7 @@ impl<'a> Printer<'a> {
     /// Those of `out`.
     pub fn write_to(&self, out: &mut (dyn Write + Send)) -> io::Result<()> {
         let mut pieces: Vec<_> = self.aliases.early.chunks(STEPS_PER_PIECE).map(Piece::Definitions).collect();
-        pieces.extend(self.cuts.iter().map(|&(step, depth)| Piece::Steps(step, depth)));
+        pieces.extend(self.cuts.iter().copied().map(Piece::Steps));
         pieces.extend(self.aliases.late.chunks(STEPS_PER_PIECE).map(Piece::Definitions));
         self.resources(&mut pieces);
         // A small file is one job, so that it starts no threads.
@@ -200,9 +213,9 @@ impl<'a> Printer<'a> {
                     printer.put("\n");
                 }
             }
-            Piece::Steps(first, depth) => {
+            Piece::Steps(Cut { first, steps, depth }) => {
                 let mut printer = OpPrinter { printer: self, ir: &self.module.ir, cache, out, depth };
-                self.module.ir.walk_from(first).take(STEPS_PER_PIECE).for_each(|step| printer.step(step));
+                self.module.ir.walk_from(first).take(steps).for_each(|step| printer.step(step));
             }
             Piece::Text(ref text) => out.extend_from_slice(text),
             Piece::Hex(bytes) => put_hex_bytes(out, bytes),
@@ -262,13 +275,19 @@ impl<'a> Printer<'a> {
     }
 }
 
-fn cut(module: &Module) -> Vec<(Step, usize)> {
-    let (mut cuts, mut depth) = (Vec::new(), 0);
-    for (index, step) in module.ir.walk().enumerate() {
-        if index % STEPS_PER_PIECE == 0 {
-            cuts.push((step, depth));
+fn cut(module: &Module, measures: &Measures<'_>) -> Vec<Cut> {
+    let (ir, mut cuts, mut depth, mut bytes) = (&module.ir, Vec::<Cut>::new(), 0, 0);
+    let length = |attr: Attr| measures.get(attr.into()).spelled_out.bytes();
+    for step in ir.walk() {
+        match cuts.last_mut() {
+            Some(cut) if cut.steps < STEPS_PER_PIECE && bytes < ATTRIBUTE_BYTES_PER_PIECE => cut.steps += 1,
+            _ => {
+                cuts.push(Cut { first: step, steps: 1, depth });
+                bytes = 0;
+            }
         }
         match step {
+            Step::Op(op) => bytes += length(ir.attributes(op)) + ir.properties(op).map_or(0, length),
             Step::Region(_) => depth += 1,
             Step::EndRegion(_) => depth -= 1,
             _ => {}

@@ -8,10 +8,12 @@ use irloom_base::Emit;
 /// Longer text is not worth keeping.
 const LONGEST_CACHED: usize = 4096;
 const CACHE_BYTES: usize = 16 << 20;
+const SEEN: (u32, u32) = (1, 0);
 
 /// The text of the types, dictionaries and operation names that one thread has printed.
 pub(super) struct Cache {
-    /// For each node, and then each operation name, the start and length of its text.
+    /// For each node, and then each operation name, the start and length of its text. Much is printed just once, so
+    /// the first time leaves only [`SEEN`].
     places: Vec<(u32, u32)>,
     text: Vec<u8>,
 }
@@ -34,7 +36,8 @@ impl Cache {
     fn fill(&mut self, index: usize, out: &mut Vec<u8>, print: impl FnOnce(&mut Vec<u8>)) {
         let start = out.len();
         print(out);
-        if out.len() - start <= LONGEST_CACHED && self.text.len() < CACHE_BYTES {
+        let is_again = std::mem::replace(&mut self.places[index], SEEN) == SEEN;
+        if is_again && out.len() - start <= LONGEST_CACHED && self.text.len() < CACHE_BYTES {
             self.places[index] = (self.text.len() as u32, (out.len() - start) as u32);
             self.text.extend_from_slice(&out[start..]);
         }
