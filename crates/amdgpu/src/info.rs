@@ -11,6 +11,10 @@ use rustc_hash::FxHashMap;
 /// The SIMD units that share one local data share.
 const SIMDS: u64 = 4;
 
+/// What [`Kernel`] takes from the metadata.
+const LISTED: [&str; 5] =
+    [".vgpr_count", ".agpr_count", ".sgpr_count", ".kernarg_segment_size", ".max_flat_workgroup_size"];
+
 /// A kernel's resources. The counts of registers are those of the metadata, or else the descriptor's whole blocks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Kernel {
@@ -98,16 +102,26 @@ impl Kernel {
 impl Object<'_> {
     /// The metadata of each note that has some, or `None` for one that is damaged.
     pub fn metadata(&self) -> Vec<Option<Metadata>> {
-        let notes = self
-            .sections
-            .iter()
-            .filter(|section| section.kind == NOTE)
-            .filter_map(|section| note::decode(&section.data));
-        notes
-            .flatten()
-            .filter(|note| note.is(note::METADATA))
-            .map(|note| Metadata::from_msgpack(note.contents))
-            .collect()
+        self.metadata_notes().map(Metadata::from_msgpack).collect()
+    }
+
+    fn metadata_notes(&self) -> impl Iterator<Item = &[u8]> {
+        let sections = self.sections.iter().filter(|section| section.kind == NOTE);
+        let notes = sections.filter_map(|section| note::decode(&section.data)).flatten();
+        notes.filter(|note| note.is(note::METADATA)).map(|note| note.contents)
+    }
+
+    /// The values of [`LISTED`] for each kernel that sound metadata names.
+    fn listed_kernels(&self) -> FxHashMap<String, [Option<u64>; LISTED.len()]> {
+        let of_note = |note| {
+            let mut kernels = Vec::new();
+            Metadata::for_each_kernel(note, |kernel| {
+                let name = kernel.get(".symbol").and_then(|symbol| symbol.as_str()?.strip_suffix(".kd"));
+                kernels.extend(name.map(|name| (name.to_owned(), LISTED.map(|key| kernel.get(key)?.as_integer()))));
+            })?;
+            Some(kernels)
+        };
+        self.metadata_notes().filter_map(of_note).flatten().collect()
     }
 
     /// The symbols of kernel descriptors, each with its index, its kernel's name and its bytes.
@@ -120,26 +134,22 @@ impl Object<'_> {
 
     /// The kernels that have a descriptor or an `amd_kernel_code_t`.
     pub fn kernels(&self) -> Vec<Kernel> {
-        let metadata = self.metadata();
-        let listed = metadata.iter().flatten().filter_map(|root| root.get("amdhsa.kernels")).flat_map(Metadata::items);
-        let listed: FxHashMap<_, _> =
-            listed.filter_map(|kernel| Some((kernel.get(".symbol")?.as_str()?.strip_suffix(".kd")?, kernel))).collect();
+        let listed = self.listed_kernels();
         let sizes: FxHashMap<_, _> = self.symbols.iter().map(|symbol| (self.name(symbol), symbol.size)).collect();
         let described = self.descriptors().map(|(_, name, bytes)| {
             let (settings, code_bytes, name) =
                 (Settings::decode(&self.target, bytes), sizes.get(name).copied().unwrap_or(0), lossy(name));
-            let number = |key| listed.get(&*name)?.get(key)?.as_integer();
+            let [vgprs, agprs, sgprs, argument_bytes, workgroup_size] = listed.get(&*name).copied().unwrap_or_default();
             Kernel {
                 code_bytes,
                 wave_size: if settings.is_wave32() { 32 } else { 64 },
-                vgprs: number(".vgpr_count").unwrap_or(settings.get("next_free_vgpr")),
-                agprs: number(".agpr_count"),
-                sgprs: number(".sgpr_count")
-                    .or((self.target.generation < 10).then(|| descriptor::allotted_sgprs(bytes))),
+                vgprs: vgprs.unwrap_or_else(|| settings.get("next_free_vgpr")),
+                agprs,
+                sgprs: sgprs.or((self.target.generation < 10).then(|| descriptor::allotted_sgprs(bytes))),
                 lds_bytes: settings.get("group_segment_fixed_size"),
                 scratch_bytes: settings.get("private_segment_fixed_size"),
-                argument_bytes: number(".kernarg_segment_size").unwrap_or(settings.get("kernarg_size")),
-                workgroup_size: number(".max_flat_workgroup_size"),
+                argument_bytes: argument_bytes.unwrap_or_else(|| settings.get("kernarg_size")),
+                workgroup_size,
                 name: name.into(),
             }
         });

@@ -245,12 +245,16 @@ impl Assembler<'_> {
             starts.push(line);
             let indent = text.text[line..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
             let content = yaml_line(text);
-            yaml.extend(
-                text.text[line..line + indent].iter().filter(|_| !content.is_empty()).chain(content).chain(b"\n"),
-            );
+            yaml.extend_from_slice(&text.text[line..line + if content.is_empty() { 0 } else { indent }]);
+            yaml.extend_from_slice(content);
+            yaml.push(b'\n');
         }
-        match metadata::parse(&lossy(&yaml), flavor, self.is_exact()) {
-            Ok(metadata) => {
+        let (yaml, quotes_count) = (lossy(&yaml), self.is_exact());
+        let read = match flavor {
+            Flavor::Hsa if self.listing.is_none() => {
+                metadata::pack(&yaml, flavor, quotes_count).map(|packed| self.add_note(note::METADATA, &packed))
+            }
+            _ => metadata::parse(&yaml, flavor, quotes_count).map(|metadata| {
                 self.list_with(|out| {
                     out.extend(format!("\t.{name}\n").bytes());
                     metadata.print(flavor == Flavor::Pal, out);
@@ -260,12 +264,12 @@ impl Assembler<'_> {
                     Flavor::Hsa => self.add_note(note::METADATA, &metadata.to_msgpack()),
                     Flavor::Pal => self.kernels.pal_metadata = Some(metadata),
                 }
-            }
-            Err(problems) => problems.into_iter().for_each(|problem| {
-                let offset = starts.get(problem.line).or(starts.last()).map_or(start, |line| line + problem.column);
-                let site = self.errors.passing_site(text.text, offset.min(text.text.len()));
-                self.report(site, Diagnostic::error("metadata", problem.message));
             }),
+        };
+        for problem in read.err().unwrap_or_default() {
+            let offset = starts.get(problem.line).or(starts.last()).map_or(start, |line| line + problem.column);
+            let site = self.errors.passing_site(text.text, offset.min(text.text.len()));
+            self.report(site, Diagnostic::error("metadata", problem.message));
         }
         Ok(())
     }

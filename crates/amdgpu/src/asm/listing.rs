@@ -216,9 +216,9 @@ impl Assembler<'_> {
                 let default = if field.name == "user_sgpr_count" {
                     settings.implied_user_sgprs()
                 } else {
-                    settings.get(field.name)
+                    (field.default)(settings.target)
                 };
-                out.put(&format!("\t\t{PREFIX}{} ", field.name));
+                ["\t\t", PREFIX, field.name, " "].into_iter().for_each(|text| out.put(text));
                 let value = given.iter().find(|setting| setting.0 == index).map(|setting| setting.1);
                 pass.symbols.print(value.unwrap_or(Value::Constant(default as i64)), 0, out);
                 out.push(b'\n');
@@ -244,18 +244,21 @@ impl Assembler<'_> {
                 print_encoding(instruction, hole.map(|(_, hole, _)| hole), line, out);
             }
             if let Some((expression, hole, _)) = hole.filter(|_| with_encodings) {
-                let (offset, kind) = match hole {
-                    Hole::Branch => (0, "fixup_si_sopp_br".into()),
+                let (offset, kind, size) = match hole {
+                    Hole::Branch => (0, "fixup_si_sopp_br", None),
                     Hole::Literal(offset, size) if pass.symbols.is_relative(expression) => {
-                        (offset, format!("FK_PCRel_{size}"))
+                        (offset, "FK_PCRel_", Some(size))
                     }
-                    Hole::Literal(offset, size) => (offset, format!("FK_Data_{size}")),
+                    Hole::Literal(offset, size) => (offset, "FK_Data_", Some(size)),
                 };
-                let value = crate::syntax::lossy(&symbolic);
-                out.put(&format!(
-                    "\n{:COMMENT_COLUMN$};   fixup A - offset: {offset}, value: {value}, kind: {kind}",
-                    ""
-                ));
+                out.push(b'\n');
+                out.resize(out.len() + COMMENT_COLUMN, b' ');
+                out.put(";   fixup A - offset: ");
+                out.put_int(offset);
+                [", value: ", &crate::syntax::lossy(&symbolic), ", kind: ", kind]
+                    .into_iter()
+                    .for_each(|text| out.put(text));
+                size.into_iter().for_each(|size| out.put_int(size));
             }
             out.push(b'\n');
         });

@@ -5,8 +5,8 @@ use super::evaluate::{Address, Failure};
 use crate::syntax::{Binary, ExprId, Function, Node, Scope, Specifier, SymbolId, Value, same};
 use crate::target::Target;
 use hashbrown::HashTable;
-use rustc_hash::{FxHashMap, FxHasher};
-use std::hash::Hasher;
+use irloom_base::hash::{self, widen};
+use rustc_hash::FxHashMap;
 use std::ops::{Index, IndexMut};
 
 /// An offset in a section.
@@ -121,18 +121,6 @@ impl IndexMut<SymbolId> for Symbols {
     }
 }
 
-#[inline(always)]
-fn short_hash(name: &[u8]) -> u32 {
-    let mut hasher = FxHasher::default();
-    hasher.write(name);
-    hasher.finish() as u32
-}
-
-/// The table takes its tags from the top bits.
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) * 0x1_0000_0001
-}
-
 impl Symbols {
     pub fn new(target: &Target) -> Self {
         Self {
@@ -198,7 +186,7 @@ impl Symbols {
     }
 
     pub fn find(&self, name: &[u8]) -> Option<SymbolId> {
-        self.find_hashed(name, short_hash(name))
+        self.find_hashed(name, hash::of_name(name))
     }
 
     #[inline(always)]
@@ -215,7 +203,7 @@ impl Symbols {
     }
 
     fn look_up(&mut self, name: &[u8]) -> SymbolId {
-        let hash = short_hash(name);
+        let hash = hash::of_name(name);
         self.find_hashed(name, hash).unwrap_or_else(|| {
             let id = self.add(name, State::Undefined);
             self.table.insert_unique(widen(hash), (hash, id), |&(hash, _)| widen(hash));
@@ -239,7 +227,7 @@ impl Symbols {
     }
 
     fn replace(&mut self, id: SymbolId) -> SymbolId {
-        let (new, hash) = (SymbolId(self.list.len() as u32), short_hash(self.name(id)));
+        let (new, hash) = (SymbolId(self.list.len() as u32), hash::of_name(self.name(id)));
         Key::of(self.name(id)).into_iter().for_each(|key| self.recent[key.place()] = (key, new));
         self.list.push(Symbol { is_in_node: false, ..self[id] });
         (self[id].is_private, self[id].binding) = (true, None);

@@ -5,7 +5,7 @@ use super::code::Coder;
 use super::survey::Survey;
 use crate::isa::{Dialect, Encoder};
 use crate::metadata::Metadata;
-use crate::object::consts::NOTE;
+use crate::object::consts::{EXECUTE, NOTE};
 use crate::object::descriptor::{PREFIX, Settings};
 use crate::object::{Object, note};
 use crate::syntax::lossy;
@@ -45,12 +45,14 @@ pub fn check(object: &Object, wave_size: Option<u32>) -> Report {
         report.diagnostics.extend(findings.map(|finding| finding.in_binary(None, "the metadata")));
     }
     let survey = Survey::new(object, wave_size);
-    let pieces = survey.pieces();
-    let batches = pieces.chunks(if survey.is_small { pieces.len() } else { 1 });
+    let mut pieces = survey.pieces(|_| None);
+    pieces
+        .retain(|piece| matches!(piece, &Piece::Stretch(section, ..) if object.sections[section as usize].is(EXECUTE)));
+    let batches = pieces.chunks(if survey.is_small { pieces.len().max(1) } else { 1 });
     let examine = |coder: &mut Coder, batch: &[Piece]| {
         batch.iter().flat_map(|piece| survey.strange_words(piece, coder)).collect::<Vec<_>>()
     };
-    report.diagnostics.extend(parallel::map(batches, Coder::default, examine).into_iter().flatten());
+    report.diagnostics.extend(parallel::map(batches, Coder::for_checking, examine).into_iter().flatten());
     report
 }
 
@@ -60,7 +62,7 @@ impl Survey<'_> {
         let Piece::Stretch(section, bytes, symbols) = piece else { return Vec::new() };
         self.print_stretch(*section, bytes.clone(), symbols.clone(), coder);
         let words = std::mem::take(&mut coder.unspelled);
-        coder.finish(self, *section, &mut Vec::new());
+        coder.text.clear();
         let home = &self.object.sections[*section as usize];
         let function = |offset| self.symbols_up_to(*section, offset).first().map(|entry| (entry.symbol, entry.offset));
         let mut encoders = self.targets.each_ref().map(|target| Encoder::new(target, Dialect::Exact));

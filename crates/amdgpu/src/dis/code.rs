@@ -45,9 +45,15 @@ pub struct Coder {
     spellings: [Spellings; 2],
     again: Vec<u8>,
     operand: Vec<u8>,
+    /// Whether just [`unspelled`](Self::unspelled) is wanted, and not the text.
+    only_checks: bool,
 }
 
 impl Coder {
+    pub fn for_checking() -> Self {
+        Self { only_checks: true, ..Self::default() }
+    }
+
     pub fn print_code(&mut self, survey: &Survey, section: u32, range: Range<u64>) {
         let (wave, data) = (survey.wave_at(section, range.start), &survey.object.sections[section as usize].data);
         let switch = |wave: usize, text: &mut Vec<u8>| print_wave_size(survey.targets[wave].wave_size(), text);
@@ -58,8 +64,8 @@ impl Coder {
         let (mut at, mut sum) = (range.start, None);
         while at < range.end {
             let rest = &data[at as usize..range.end as usize];
+            self.start_line(at);
             let line = self.text.len();
-            self.lines.push((at, line));
             let is_plain = sum.is_none() && references.first().is_none_or(|next| next.offset >= at + 12);
             if is_plain && let Some(size) = self.spellings[wave].recall(rest, &mut self.text) {
                 at += size as u64;
@@ -76,7 +82,7 @@ impl Coder {
                     sum = self.follow_sum(survey, section, at, sum);
                 }
                 if decoded && self.print_instruction(survey, wave, false, bytes) {
-                    if let Some(distance) = self.instruction.branch_distance() {
+                    if let Some(distance) = self.instruction.branch_distance().filter(|_| !self.only_checks) {
                         self.note_branch(survey, wave, own.is_empty().then_some(distance), end);
                     } else if is_plain && sum.is_none() && !survey.is_small && self.instruction.stands_alone() {
                         self.spellings[wave].keep(rest, bytes.len(), &self.text[line..]);
@@ -87,10 +93,15 @@ impl Coder {
             }
             at = end;
         }
-        self.lines.push((at, self.text.len()));
+        self.start_line(at);
         if wave == 1 {
             switch(0, &mut self.text);
         }
+    }
+
+    #[inline]
+    fn start_line(&mut self, at: u64) {
+        if self.only_checks { self.text.clear() } else { self.lines.push((at, self.text.len())) }
     }
 
     /// Prints the decoded instruction, unless its text would not give `bytes`.

@@ -17,7 +17,7 @@ pub(crate) use declarations::{print_name, print_section};
 pub use flow::{Decoded, Functions, decode};
 
 use crate::object::consts::{DATA, EXECUTE, NOBITS};
-use crate::object::{Object, STT_KERNEL, kernel_code};
+use crate::object::{Object, STT_KERNEL, Section, kernel_code};
 use code::Coder;
 use irloom_base::{Emit, parallel};
 use std::io::{self, Write};
@@ -44,7 +44,7 @@ enum Piece {
 /// Prints `object` as source. The wave size comes from the object unless `wave_size` is given.
 pub fn disassemble(object: &Object, wave_size: Option<u32>, out: &mut (dyn Write + Send)) -> io::Result<()> {
     let survey = Survey::new(object, wave_size);
-    let pieces = survey.pieces();
+    let pieces = survey.pieces(|section| notes::directives(&survey, section));
     let render = |coder: &mut Coder, index: usize, out: &mut Vec<u8>| survey.print(&pieces[index], coder, out);
     if survey.is_small {
         let (mut coder, mut text) = (Coder::default(), Vec::new());
@@ -59,13 +59,14 @@ pub fn disassemble(object: &Object, wave_size: Option<u32>, out: &mut (dyn Write
 }
 
 impl Survey<'_> {
-    fn pieces(&self) -> Vec<Piece> {
+    /// `directives` gives the text for a section of notes that needs no other.
+    fn pieces(&self, directives: impl Fn(&Section) -> Option<Vec<u8>>) -> Vec<Piece> {
         let (object, mut pieces) = (self.object, vec![Piece::Heading]);
         let mut first = 0;
         for (section, index) in object.sections.iter().zip(0..) {
             let end = first + self.order[first..].partition_point(|entry| entry.section == index);
             if self.is_linkers_own(section) {
-            } else if let Some(text) = notes::directives(self, section).filter(|_| first == end) {
+            } else if let Some(text) = directives(section).filter(|_| first == end) {
                 pieces.push(Piece::Notes(text));
             } else {
                 pieces.push(Piece::Opening(index));

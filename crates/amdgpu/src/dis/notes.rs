@@ -36,7 +36,7 @@ pub fn directives(survey: &Survey, section: &Section) -> Option<Vec<u8>> {
             Metadata::from_msgpack(entry.contents)?.print(!is_hsa, &mut yaml);
             let yaml = lossy(&yaml);
             text.put(&format!("\t.{name}\n{yaml}\t.end_{name}\n"));
-            note::encode(note::METADATA, &metadata::parse(&yaml, flavor, true).ok()?.to_msgpack())
+            note::encode(note::METADATA, &metadata::pack(&yaml, flavor, true).ok()?)
         } else if entry.is(note::ISA_NAME) && !is_hsa {
             let name = format!("{}-{}", named_triple(object)?, object.target.name());
             text.put(&format!("\t.amd_amdgpu_isa \"{name}\"\n"));

@@ -236,7 +236,9 @@ impl<'a> Survey<'a> {
         let mut text = b"\n\t.amdhsa_kernel ".to_vec();
         super::print_name(self.name(kernel), &mut text);
         for (field, value) in FIELDS.iter().zip(settings.values) {
-            value.into_iter().for_each(|value| text.put(&format!("\n\t\t{PREFIX}{} {value}", field.name)));
+            let Some(value) = value else { continue };
+            ["\n\t\t", PREFIX, field.name, " "].into_iter().for_each(|word| text.put(word));
+            text.put_int(value);
         }
         text.put("\n\t.end_amdhsa_kernel\n");
         self.descriptors.insert(index, text);

@@ -1,11 +1,16 @@
 //! Kernel metadata: a tree that is YAML in source, and MessagePack in a code object.
 
 mod msgpack;
+mod pieces;
 mod print;
 mod schema;
 mod yaml;
 
-pub(crate) use yaml::{Flavor, parse};
+pub(crate) use pieces::{pack, parse};
+pub(crate) use yaml::Flavor;
+
+/// The key of the list that makes metadata large. Where they can be, its items are dealt with one at a time.
+const KERNELS: &str = "amdhsa.kernels";
 
 /// A value of the metadata.
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
@@ -57,10 +62,13 @@ impl Metadata {
     /// What a word of YAML means when nothing says which type it has.
     fn infer(text: &str) -> Self {
         let unsigned = |text: &str| {
-            let prefixed = [("0x", 16), ("0X", 16), ("0b", 2), ("0B", 2), ("0o", 8), ("0", 8), ("", 10)];
-            let (digits, radix) = prefixed.into_iter().find_map(|(prefix, radix)| {
-                Some((text.strip_prefix(prefix).filter(|rest| !rest.is_empty())?, radix))
-            })?;
+            let (digits, radix) = match text.as_bytes() {
+                [b'0', b'x' | b'X', _, ..] => (&text[2..], 16),
+                [b'0', b'b' | b'B', _, ..] => (&text[2..], 2),
+                [b'0', b'o', _, ..] => (&text[2..], 8),
+                [b'0', _, ..] => (&text[1..], 8),
+                _ => (text, 10),
+            };
             u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))
         };
         match text {

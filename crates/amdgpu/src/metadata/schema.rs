@@ -97,16 +97,22 @@ impl Shape {
         Some(format!("expected {expected}"))
     }
 
-    fn check(self, value: &Metadata, path: &str, problems: &mut Vec<String>) {
+    /// `path` is the way to `value`: at each step a key, or else an index.
+    fn check<'a>(self, value: &'a Metadata, path: &mut Vec<Result<&'a str, usize>>, problems: &mut Vec<String>) {
         if matches!(self, Self::Any) {
             return;
         }
-        problems.extend(self.objection(value).map(|problem| format!("at `{path}`: {problem}")));
-        let items = value.items().iter().enumerate().map(|(index, item)| (format!("[{index}]"), None, item));
-        let entries =
-            value.entries().iter().map(|(key, value)| (key.as_str().unwrap_or_default().into(), key.as_str(), value));
-        for (step, key, inner) in items.chain(entries) {
-            self.inner(key).check(inner, &format!("{path}{step}"), problems);
+        if let Some(problem) = self.objection(value) {
+            let path: String =
+                path.iter().map(|step| step.map_or_else(|index| format!("[{index}]"), Into::into)).collect();
+            problems.push(format!("at `{path}`: {problem}"));
+        }
+        let items = value.items().iter().enumerate().map(|(index, item)| (Err(index), item));
+        let entries = value.entries().iter().map(|(key, value)| (Ok(key.as_str().unwrap_or_default()), value));
+        for (step, inner) in items.chain(entries) {
+            path.push(step);
+            self.inner(step.ok()).check(inner, path, problems);
+            path.pop();
         }
     }
 }
@@ -115,7 +121,7 @@ impl Metadata {
     /// Everything in it that the HSA runtime would not accept.
     pub fn hsa_problems(&self) -> Vec<String> {
         let mut problems = Vec::new();
-        ROOT.check(self, "", &mut problems);
+        ROOT.check(self, &mut Vec::new(), &mut problems);
         problems
     }
 }

@@ -1,7 +1,7 @@
 //! Reading metadata from YAML.
 
-use super::Metadata;
 use super::schema::{ROOT, Shape};
+use super::{KERNELS, Metadata};
 use irloom_base::limits;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle};
 use std::cmp::Ordering;
@@ -33,66 +33,91 @@ struct Open {
     key: Option<Metadata>,
 }
 
-/// Reads one document. With `quotes_count`, a quoted word is text even if it looks like a number.
-pub fn parse(text: &str, flavor: Flavor, quotes_count: bool) -> Result<Metadata, Vec<Problem>> {
-    let (mut open, mut root, mut problems) = (Vec::<Open>::new(), None, Vec::new());
-    for event in Parser::new_from_str(text) {
-        let (event, span) =
-            event.map_err(|error| vec![problem(*error.marker(), format!("this is not YAML: {}", error.info()))])?;
-        let shape = match open.last() {
-            None if flavor == Flavor::Hsa => ROOT,
-            None | Some(Open { value: Metadata::Map(_), key: None, .. }) => Shape::Any,
-            Some(outer) => outer.shape.inner(outer.key.as_ref().and_then(Metadata::as_str)),
-        };
-        let (value, shape, start) = match event {
-            Event::Scalar(text, style, _, tag) => {
-                let wants_text = matches!(shape, Shape::Text | Shape::OneOf(_));
-                let is_quoted = style != ScalarStyle::Plain && quotes_count && matches!(shape, Shape::Any);
-                let value = match tag.as_ref().map(|tag| &*tag.suffix) {
-                    Some("nil") => Metadata::Nil,
-                    Some("str") if !matches!(shape, Shape::Integer | Shape::Boolean) => Metadata::String(text.into()),
-                    None if wants_text || is_quoted => Metadata::String(text.into()),
-                    _ => Metadata::infer(&text),
-                };
-                (value, shape, span.start)
-            }
-            Event::SequenceStart(..) | Event::MappingStart(..) if open.len() < limits::METADATA_DEPTH as usize => {
-                let is_list = matches!(event, Event::SequenceStart(..));
-                let value = if is_list { Metadata::List(Vec::new()) } else { Metadata::Map(Vec::new()) };
-                open.push(Open { value, shape, start: span.start, key: None });
-                continue;
-            }
-            Event::SequenceStart(..) | Event::MappingStart(..) => {
-                return Err(vec![problem(span.start, "this is nested too deeply")]);
-            }
-            Event::Alias(_) => return Err(vec![problem(span.start, "metadata takes no aliases")]),
-            Event::SequenceEnd | Event::MappingEnd if let Some(Open { mut value, shape, start, .. }) = open.pop() => {
-                problems.extend(sort_keys(&mut value).map(|message| problem(start, message)));
-                (value, shape, start)
-            }
-            _ => continue,
-        };
-        problems.extend(shape.objection(&value).map(|message| problem(start, message)));
-        match open.last_mut() {
-            Some(Open { value: Metadata::List(items), .. }) => items.push(value),
-            Some(Open { value: Metadata::Map(entries), key, .. }) => match key.take() {
-                Some(key) => entries.push((key, value)),
-                None => *key = Some(value),
-            },
-            _ if root.is_some() => problems.push(problem(start, "metadata is one document")),
-            _ => root = Some(value),
-        }
-    }
-    let whole = |message: &str| Problem { line: 0, column: 0, message: message.into() };
-    let mut root = root.ok_or_else(|| vec![whole("the metadata is empty")])?;
-    if flavor == Flavor::Pal && number_registers(&mut root).is_none() {
-        problems
-            .push(whole("`amdpal.pipelines` must list maps, and each key of `.registers` must start with a number"));
-    }
-    if problems.is_empty() { Ok(root) } else { Err(problems) }
+/// How a document is read.
+#[derive(Clone, Copy)]
+pub(super) struct Reader {
+    pub flavor: Flavor,
+    /// Whether a quoted word is text even if it looks like a number.
+    pub quotes_count: bool,
+    /// Whether it is a piece of one, so that keys may be missing at the top.
+    pub is_piece: bool,
 }
 
-fn sort_keys(value: &mut Metadata) -> Option<String> {
+impl Reader {
+    /// Reads a document. Its kernels go to `keep`, and their list is left empty.
+    pub fn read(self, text: &str, keep: &mut dyn FnMut(Metadata)) -> Result<Metadata, Vec<Problem>> {
+        let Self { flavor, quotes_count, is_piece } = self;
+        let (mut open, mut root, mut problems) = (Vec::<Open>::new(), None, Vec::new());
+        for event in Parser::new_from_str(text) {
+            let (event, span) =
+                event.map_err(|error| vec![problem(*error.marker(), format!("this is not YAML: {}", error.info()))])?;
+            let shape = match open.last() {
+                None if flavor == Flavor::Hsa => ROOT,
+                None | Some(Open { value: Metadata::Map(_), key: None, .. }) => Shape::Any,
+                Some(outer) => outer.shape.inner(outer.key.as_ref().and_then(Metadata::as_str)),
+            };
+            let (value, shape, start) = match event {
+                Event::Scalar(text, style, _, tag) => {
+                    let wants_text = matches!(shape, Shape::Text | Shape::OneOf(_));
+                    let is_quoted = style != ScalarStyle::Plain && quotes_count && matches!(shape, Shape::Any);
+                    let value = match tag.as_ref().map(|tag| &*tag.suffix) {
+                        Some("nil") => Metadata::Nil,
+                        Some("str") if !matches!(shape, Shape::Integer | Shape::Boolean) => {
+                            Metadata::String(text.into())
+                        }
+                        None if wants_text || is_quoted => Metadata::String(text.into()),
+                        _ => Metadata::infer(&text),
+                    };
+                    (value, shape, span.start)
+                }
+                Event::SequenceStart(..) | Event::MappingStart(..) if open.len() < limits::METADATA_DEPTH as usize => {
+                    let is_list = matches!(event, Event::SequenceStart(..));
+                    let value = if is_list { Metadata::List(Vec::new()) } else { Metadata::Map(Vec::new()) };
+                    open.push(Open { value, shape, start: span.start, key: None });
+                    continue;
+                }
+                Event::SequenceStart(..) | Event::MappingStart(..) => {
+                    return Err(vec![problem(span.start, "this is nested too deeply")]);
+                }
+                Event::Alias(_) => return Err(vec![problem(span.start, "metadata takes no aliases")]),
+                Event::SequenceEnd | Event::MappingEnd
+                    if let Some(Open { mut value, shape, start, .. }) = open.pop() =>
+                {
+                    problems.extend(sort_keys(&mut value).map(|message| problem(start, message)));
+                    (value, shape, start)
+                }
+                _ => continue,
+            };
+            if !(is_piece && open.is_empty()) {
+                problems.extend(shape.objection(&value).map(|message| problem(start, message)));
+            }
+            match &mut *open {
+                [Open { key: Some(key), .. }, Open { value: Metadata::List(_), .. }]
+                    if key.as_str() == Some(KERNELS) =>
+                {
+                    keep(value);
+                }
+                [.., Open { value: Metadata::List(items), .. }] => items.push(value),
+                [.., Open { value: Metadata::Map(entries), key, .. }] => match key.take() {
+                    Some(key) => entries.push((key, value)),
+                    None => *key = Some(value),
+                },
+                _ if root.is_some() => problems.push(problem(start, "metadata is one document")),
+                _ => root = Some(value),
+            }
+        }
+        let whole = |message: &str| Problem { line: 0, column: 0, message: message.into() };
+        let mut root = root.ok_or_else(|| vec![whole("the metadata is empty")])?;
+        if flavor == Flavor::Pal && number_registers(&mut root).is_none() {
+            problems.push(whole(
+                "`amdpal.pipelines` must list maps, and each key of `.registers` must start with a number",
+            ));
+        }
+        if problems.is_empty() { Ok(root) } else { Err(problems) }
+    }
+}
+
+pub(super) fn sort_keys(value: &mut Metadata) -> Option<String> {
     let Metadata::Map(entries) = value else { return None };
     if entries.iter().any(|(key, _)| matches!(key, Metadata::List(_) | Metadata::Map(_) | Metadata::Float(_))) {
         return Some("the keys of a map must be words or integers".into());

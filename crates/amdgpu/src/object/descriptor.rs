@@ -1,6 +1,7 @@
 //! Kernel descriptors: one table of settings serves `.amdhsa_kernel`, the disassembler and `info`.
 
 use crate::target::{Has, Setting, Target};
+use std::ops::Range;
 
 pub const SIZE: usize = 64;
 /// Where the distance to the kernel's code lies.
@@ -22,7 +23,7 @@ pub struct Field {
     pub bit: u16,
     pub width: u8,
     pub exists: Test,
-    default: fn(&Target) -> u64,
+    pub default: fn(&Target) -> u64,
     /// How many user SGPRs it takes when it is on.
     user_sgprs: u64,
 }
@@ -114,19 +115,22 @@ const VGPR_BLOCKS: (u16, u8) = (RSRC1, 6);
 const SGPR_BLOCKS: (u16, u8) = (RSRC1 + 6, 4);
 const ACCUMULATOR_OFFSET: (u16, u8) = (RSRC3, 6);
 
+/// The bytes that hold `width` bits from `bit` on, and their value.
+fn window(bytes: &[u8], (bit, width): (u16, u8)) -> (Range<usize>, u128) {
+    let range = usize::from(bit / 8)..usize::from((bit + u16::from(width)).div_ceil(8));
+    (range.clone(), bytes[range].iter().rev().fold(0, |value, &byte| value << 8 | u128::from(byte)))
+}
+
 /// Reads `width` bits from `bit` on.
 pub fn get_bits(bytes: &[u8], (bit, width): (u16, u8)) -> u64 {
-    (0..width.into())
-        .rev()
-        .fold(0, |value, at: u16| value << 1 | u64::from(bytes[usize::from(bit + at) / 8] >> ((bit + at) % 8) & 1))
+    (window(bytes, (bit, width)).1 >> (bit % 8) & ((1 << width) - 1)) as u64
 }
 
 /// Replaces `width` bits from `bit` on.
 pub fn set_bits(bytes: &mut [u8], (bit, width): (u16, u8), value: u64) {
-    for at in 0..u16::from(width) {
-        let (byte, shift) = (&mut bytes[usize::from(bit + at) / 8], (bit + at) % 8);
-        *byte = *byte & !(1 << shift) | ((value >> at) as u8 & 1) << shift;
-    }
+    let ((range, old), mask) = (window(bytes, (bit, width)), ((1u128 << width) - 1) << (bit % 8));
+    let new = old & !mask | u128::from(value) << (bit % 8) & mask;
+    bytes[range].iter_mut().zip(new.to_le_bytes()).for_each(|(byte, new)| *byte = new);
 }
 
 /// The scalar registers that come on top of the numbered ones.
@@ -170,14 +174,20 @@ impl<'t> Settings<'t> {
         FIELDS.iter().position(|field| field.name.as_bytes() == name && (field.exists)(target))
     }
 
+    #[inline]
     fn given(&self, name: &str) -> Option<u64> {
         self.values[Self::index(self.target, name.as_bytes())?]
     }
 
     /// A setting's value or its default.
+    #[inline]
     pub fn get(&self, name: &str) -> u64 {
-        let default = || FIELDS.iter().find(|field| field.name == name).map_or(0, |field| (field.default)(self.target));
-        self.given(name).unwrap_or_else(default)
+        FIELDS.iter().position(|field| field.name == name).map_or(0, |first| {
+            // The rows of one name stand together, and have one default.
+            let rows = FIELDS[first..].iter().zip(&self.values[first..]).take_while(|(field, _)| field.name == name);
+            let given = rows.filter(|(field, _)| (field.exists)(self.target)).find_map(|(_, value)| *value);
+            given.unwrap_or_else(|| (FIELDS[first].default)(self.target))
+        })
     }
 
     fn set(&mut self, name: &str, value: u64) {
@@ -217,8 +227,9 @@ impl<'t> Settings<'t> {
             set_bits(&mut bytes, (field.bit, field.width), value);
         }
         let check = |holds: bool, name, rule: &str| if holds { Ok(()) } else { Err((name, rule.to_owned())) };
-        let enough = self.given("user_sgpr_count").is_none_or(|count| count >= implied);
-        check(enough, "user_sgpr_count", &format!("must be at least {implied}, which the enabled user SGPRs take"))?;
+        if self.given("user_sgpr_count").is_some_and(|count| count < implied) {
+            return Err(("user_sgpr_count", format!("must be at least {implied}, which the enabled user SGPRs take")));
+        }
         let preloaded = self.get("user_sgpr_kernarg_preload_length");
         let end = 4 * (preloaded + self.get("user_sgpr_kernarg_preload_offset"));
         let inside = preloaded == 0 || self.get("kernarg_size") == 0 || end <= self.get("kernarg_size");
@@ -233,7 +244,7 @@ impl<'t> Settings<'t> {
 
     fn encode_registers(&self, bytes: &mut [u8]) -> Result<(), Refusal> {
         let target = self.target;
-        let required = |name| self.given(name).ok_or((name, "is required".to_owned()));
+        let required = |name| self.given(name).ok_or_else(|| (name, "is required".to_owned()));
         let at_most = |name, value: u64, most: u64| match value <= most {
             true => Ok(value),
             false => Err((name, format!("leads to {} registers, and {} has {most}", value as i64, target.name()))),
