@@ -2,8 +2,8 @@
 
 use crate::family::Out;
 use crate::source::is_standard;
-use irloom::{Diagnostic, Output, Report};
-use std::io;
+use irloom::{Diagnostic, Input, Output, Report};
+use std::io::{self, Write};
 use std::path::Path;
 
 /// What is written, which decides whether a terminal may get it.
@@ -37,6 +37,39 @@ pub fn produce(
         output.commit()
     });
     report.diagnostics.extend(result.err().and_then(|error| failure(path, &error)));
+}
+
+/// The output of a job that goes through its input once. What is done with does not stay in memory.
+pub struct Unloading<'a> {
+    input: &'a Input,
+    out: Out<'a>,
+    /// The bytes written since the input was last unloaded.
+    written: usize,
+}
+
+impl<'a> Unloading<'a> {
+    const INTERVAL: usize = 8 << 20;
+
+    /// Passes all on to `out`.
+    pub fn new(input: &'a Input, out: Out<'a>) -> Self {
+        Self { input, out, written: 0 }
+    }
+}
+
+impl Write for Unloading<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let length = self.out.write(bytes)?;
+        self.written += length;
+        if self.written >= Self::INTERVAL {
+            self.written = 0;
+            self.input.unload();
+        }
+        Ok(length)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
 }
 
 /// The error for a failure to write to `path`. There is none when the reader of a pipe has had enough.

@@ -14,7 +14,11 @@ const HUGE_PAGE: usize = 2 << 20;
 
 /// The contents of a file or a stream. It dereferences to its bytes, which clones share.
 #[derive(Clone)]
-pub struct Input(Arc<dyn AsRef<[u8]> + Send + Sync>);
+pub struct Input {
+    owner: Arc<dyn AsRef<[u8]> + Send + Sync>,
+    /// The owner again, if it is a mapped file.
+    mapped: Option<Arc<Mmap>>,
+}
 
 impl Input {
     /// Opens a file. A large one is mapped, so only the parts that are looked at are loaded; it must not be
@@ -28,8 +32,8 @@ impl Input {
             // irloom and compilers write. Only a change in place breaks it, and the documentation rules that out.
             let mapped = unsafe { Mmap::map(&file) };
             // Some file systems cannot map.
-            if let Ok(mapped) = mapped {
-                return Ok(Self::from_owner(mapped));
+            if let Ok(mapped) = mapped.map(Arc::new) {
+                return Ok(Self { owner: mapped.clone(), mapped: Some(mapped) });
             }
         }
         Self::read(&mut file)
@@ -54,7 +58,17 @@ impl Input {
 
     /// Shares the bytes that `owner` holds.
     pub fn from_owner(owner: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
-        Self(Arc::new(owner))
+        Self { owner: Arc::new(owner), mapped: None }
+    }
+
+    /// Gives back the loaded parts of a mapped file. They are loaded again when they are next looked at.
+    pub fn unload(&self) {
+        if let Some(_mapped) = &self.mapped {
+            #[cfg(target_os = "linux")]
+            #[allow(unsafe_code)]
+            // SAFETY: the mapping is of a file and never written to, so its pages come back with the same bytes.
+            let _ = unsafe { _mapped.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
+        }
     }
 
     /// Reads a stream to its end.
@@ -75,7 +89,7 @@ impl Deref for Input {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        (*self.0).as_ref()
+        (*self.owner).as_ref()
     }
 }
 

@@ -10,12 +10,13 @@ pub use llvm_mc::llvm_mc;
 use crate::commands::no_function;
 use crate::facts::Facts;
 use crate::family::{Commands, Job, NoOptions, Out, reported};
+use crate::output::Unloading;
 use irloom::IncludeFolders;
 use irloom::amdgpu::{self, Object, Options, Target, Triple, bundle};
 use irloom::base::Place;
 use irloom::graph::Graph;
 use irloom::{Diagnostic, Format, Report};
-use std::io;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -196,7 +197,7 @@ impl Commands for Amdgpu {
     }
 
     fn disassemble(&self, _: &NoOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
-        let mut written = Ok(());
+        let (out, mut written) = (&mut Unloading::new(job.input, out), Ok(()));
         self.each_object(job, report, |name, object, _| {
             let heading = name.map_or(String::new(), irloom::member_heading);
             let wave_size = self.wave_size(job, object);
