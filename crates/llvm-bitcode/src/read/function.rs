@@ -291,6 +291,9 @@ impl<'r> FunctionReader<'r> {
                     let value = self.local(code == name::BLOCK, fields.next()?)?;
                     text.clear();
                     text.extend(fields.0.iter().map(|&letter| letter as u8));
+                    if text.contains(&0) {
+                        return Err(malformed!("a name holds a NUL byte"));
+                    }
                     self.body.set_name(value, &text);
                     Ok(())
                 })

@@ -33,9 +33,11 @@ const MODULE_WIDTH: u8 = 3;
 /// Verify the module first: what is written for an invalid one may not be readable.
 ///
 /// # Errors
-/// `obsolete-constant`, for a global that holds a kind of expression that only older releases had.
+/// `obsolete-constant`, for a global that holds a kind of expression that only older releases had, and
+/// `nul-in-attribute`.
 pub fn write(module: &Module) -> Result<Vec<u8>, Report> {
     let plan = Plan::new(module)?;
+    module::check_attributes(&plan)?;
     let (mut stream, mut names) = (Stream::default(), StringTable::default());
     stream.fixed(u32::from_le_bytes(*MAGIC).into(), 32);
     stream.block(block::IDENTIFICATION, 2, |stream| {

@@ -72,6 +72,21 @@ pub fn write_types(plan: &Plan<'_>, stream: &mut Stream) {
     });
 }
 
+/// A NUL ends each string of an attribute's record, and what came after it would be read as other attributes.
+pub fn check_attributes(plan: &Plan<'_>) -> Result<(), irloom_base::Report> {
+    let (attrs, strings) = (&plan.module.attrs, &plan.module.strings);
+    for attribute in plan.groups.items.iter().flat_map(|&(_, set)| attrs[set].attributes()) {
+        if let Attribute::String(key, value) = *attribute
+            && (strings[key].contains(&0) || strings[value].contains(&0))
+        {
+            let key = strings[key].escape_ascii();
+            let message = format!("the attribute \"{key}\" holds a NUL byte, which bitcode cannot express");
+            return Err(irloom_base::Diagnostic::error("nul-in-attribute", message).into());
+        }
+    }
+    Ok(())
+}
+
 pub fn write_attributes(plan: &Plan<'_>, stream: &mut Stream) {
     if plan.lists.items.is_empty() {
         return;

@@ -96,3 +96,17 @@ fn a_removed_expression_in_an_initializer_is_refused_by_name() {
     let errors = write(&parsed.module).unwrap_err().diagnostics;
     assert!(matches!(&errors[..], [error] if error.code == "obsolete-constant" && error.message.contains("@tagged")));
 }
+
+#[test]
+fn a_nul_byte_is_refused_where_it_would_not_survive() {
+    for attribute in [r#""a\00b""#, r#""a"="b\00c""#] {
+        let parsed = parse(format!("declare void @f() {attribute}").as_bytes(), Options::default());
+        assert_eq!(write(&parsed.module).unwrap_err().diagnostics[0].code, "nul-in-attribute");
+    }
+    let mut module = parse(b"define void @f() { %a = alloca i8  ret void }", Options::default()).module;
+    module.change_bodies(|_, _, body| {
+        let (first, _) = body.insts().next().unwrap();
+        body.set_name(first.into(), b"a\0b");
+    });
+    assert!(crate::refusal(&write(&module).unwrap()).message.contains("NUL"));
+}
