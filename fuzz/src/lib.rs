@@ -68,7 +68,8 @@ pub fn llvm_bitcode(bytes: &[u8]) {
         use_llvm(module.value);
     }
     if let Ok(mut lazy) = file.llvm_lazy() {
-        if let Some(last) = lazy.module().bodies().map(|(function, _)| function).last() {
+        let last = lazy.module().bodies().map(|(function, _)| function).next_back();
+        if let Some(last) = last {
             let _ = lazy.load(last);
         }
         laws::llvm::printed(lazy.module());

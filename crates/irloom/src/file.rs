@@ -26,6 +26,10 @@ pub struct File {
     name: String,
     pub(crate) input: Input,
     format: Format,
+    #[cfg_attr(
+        not(any(feature = "llvm", feature = "amdgpu")),
+        expect(dead_code, reason = "only those have old forms")
+    )]
     pub(crate) is_strict: bool,
 }
 

@@ -52,7 +52,8 @@ fn region(dice: &mut Rng, source: &mut Source, values: &mut Vec<(String, String)
             let (operands, types): (Vec<_>, Vec<_>) = operands.unzip();
             let mut start = format!("    {name} = \"demo.op{}\"({})", dice.u8(..20), operands.join(", "));
             if dice.bool() {
-                start += &format!(" <{{p = {}}}>", attribute(dice, 1));
+                source.kept.push(format!(" <{{p = {}}}>", attribute(dice, 1)));
+                start += source.kept.last().unwrap();
             }
             if depth > 0 && dice.usize(..5) == 0 {
                 source.line(format!("{start} ({{"));

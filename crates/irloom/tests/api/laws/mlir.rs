@@ -15,6 +15,12 @@ fn valid(bytes: &[u8], producer: &str) -> Module {
     module
 }
 
+/// Whether `whole` is `part` with bytes added.
+fn is_within(part: &[u8], whole: &[u8]) -> bool {
+    let mut rest = whole.iter();
+    part.iter().all(|byte| rest.any(|other| other == byte))
+}
+
 /// Any module can be verified, and offered to the printer and the writer. A valid one comes back whole from its
 /// bytecode, which is returned unless the writer refuses it, and one that was text also from its text.
 pub fn round_trips(module: &Module) -> Option<Vec<u8>> {
@@ -28,11 +34,12 @@ pub fn round_trips(module: &Module) -> Option<Vec<u8>> {
         mlir::parse_recovering(&text, &ReadOptions::default());
     }
 
-    let bytes = bytes.ok()?.to_vec();
+    let (has_plain_properties, bytes) = bytes.ok().map(|bytes| (bytes.note().is_some(), bytes.to_vec()))?;
     let decoded = printed(&valid(&bytes, module.producer())).unwrap();
-    // Bytecode has a value for each property that is no attribute, so text that leaves one out gains it.
-    let mut rest = decoded.iter();
-    if module.bytecode_version().is_some() || !text.iter().all(|byte| rest.any(|other| other == byte)) {
+    // Bytecode has a value for each property that is no attribute, so text that leaves one out gains it. Where
+    // properties have to be stored as plain attributes, such a one that is zero is left out.
+    let is_excused = is_within(&text, &decoded) || has_plain_properties && is_within(&decoded, &text);
+    if module.bytecode_version().is_some() || !is_excused {
         assert_same_text(&text, &decoded, "by way of bytecode");
     }
     Some(bytes)
