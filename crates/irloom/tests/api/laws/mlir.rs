@@ -21,6 +21,15 @@ fn is_within(part: &[u8], whole: &[u8]) -> bool {
     part.iter().all(|byte| rest.any(|other| other == byte))
 }
 
+/// The writer need not keep the order of resources.
+fn with_sorted_resources(text: &[u8]) -> Vec<u8> {
+    let mut lines: Vec<_> =
+        text.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b",").unwrap_or(line)).collect();
+    let start = lines.iter().position(|line| line == b"{-#").unwrap_or(lines.len());
+    lines[start..].sort_unstable();
+    lines.join(&b'\n')
+}
+
 /// Any module can be verified, and offered to the printer and the writer. A valid one comes back whole from its
 /// bytecode, which is returned unless the writer refuses it, and one that was text also from its text.
 pub fn round_trips(module: &Module) -> Option<Vec<u8>> {
@@ -40,7 +49,7 @@ pub fn round_trips(module: &Module) -> Option<Vec<u8>> {
     // properties have to be stored as plain attributes, such a one that is zero is left out.
     let is_excused = is_within(&text, &decoded) || has_plain_properties && is_within(&decoded, &text);
     if module.bytecode_version().is_some() || !is_excused {
-        assert_same_text(&text, &decoded, "by way of bytecode");
+        assert_same_text(&with_sorted_resources(&text), &with_sorted_resources(&decoded), "by way of bytecode");
     }
     Some(bytes)
 }
