@@ -102,12 +102,11 @@ fn text_that_would_not_fit_in_memory_is_refused() {
 }
 
 #[test]
-fn every_piece_of_a_long_hexadecimal_string_is_decoded() {
+fn all_of_a_long_hexadecimal_string_is_decoded() {
     let digits: String = (0..100_000u32).map(|index| format!("{index:08X}")).collect();
     let text = |digits: &str| format!("\"demo.op\"() {{w = dense<\"0x{digits}\"> : tensor<100000xi32>}} : () -> ()\n");
     assert!(print(&read(write(&parse(&text(&digits))))).contains(&digits));
-    // The second piece starts at 262,144.
-    for at in [0, 262_144, digits.len() - 2] {
+    for at in [0, digits.len() / 2, digits.len() - 2] {
         assert_eq!(error_codes(&text(&format!("{}0x{}", &digits[..at], &digits[at + 2..]))), ["elements"]);
     }
 }

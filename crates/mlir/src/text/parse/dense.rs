@@ -6,12 +6,9 @@ use crate::model::{
     AttrKind, Blob, DialectText, ElementLayout, Elements, Scalar, Str, TextPiece, Type, TypeKind, pack_flags,
 };
 use crate::text::lexer::Parsed;
-use irloom_base::{limits, parallel};
+use irloom_base::limits;
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
-
-/// Fewer bytes than this are not worth another thread.
-const HEX_BYTES_PER_PIECE: usize = 128 << 10;
 
 /// The type is taken at its word for no more elements than this.
 const MOST_RESERVED: u64 = 1024;
@@ -34,12 +31,7 @@ impl AttrParser<'_, '_> {
         } else {
             self.lex.raw_string()?
         };
-        let Some(digits) = text.strip_prefix(b"0x").filter(|digits| digits.len() % 2 == 0) else { return Ok(None) };
-        let mut bytes = vec![0; digits.len() / 2];
-        let piece = if self.may_fork { HEX_BYTES_PER_PIECE } else { digits.len().max(1) };
-        let pieces = digits.chunks(2 * piece).zip(bytes.chunks_mut(piece));
-        let decoded = parallel::map(pieces, || (), |(), (digits, bytes)| const_hex::decode_to_slice(digits, bytes));
-        Ok(decoded.iter().all(Result::is_ok).then_some(bytes))
+        Ok(const_hex::decode(text).ok().filter(|bytes| text.starts_with(b"0x") && text.len() == 2 + 2 * bytes.len()))
     }
 
     /// Goes to the `>` after some elements.

@@ -87,14 +87,12 @@ struct AttrParser<'a, 't> {
     entry: Option<usize>,
     /// Where the last string among some elements starts and ends. It may be huge, and is searched just once.
     skipped_string: (usize, usize),
-    /// Whether work may be handed to other threads, which is not so while they wait for the context.
-    may_fork: bool,
 }
 
 impl<'a, 't> AttrParser<'a, 't> {
     fn new(lex: Lexer<'t>, context: &'a mut Context, aliases: &'a Aliases<'t>, memory: &'a mut Memory<'t>) -> Self {
         memory.dialect_symbols.clear();
-        Self { lex, context, aliases, memory, depth: 0, entry: None, skipped_string: (usize::MAX, 0), may_fork: false }
+        Self { lex, context, aliases, memory, depth: 0, entry: None, skipped_string: (usize::MAX, 0) }
     }
 
     /// Reads something that may hold more of its kind.

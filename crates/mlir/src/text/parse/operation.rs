@@ -88,8 +88,7 @@ impl<'a, 'm, 't> OpParser<'a, 'm, 't> {
 
     pub fn with_context<T>(&mut self, read: impl FnOnce(&mut AttrParser<'_, 't>) -> T) -> T {
         let (context, memory) = &mut *lock_soon(self.shared);
-        let mut parser =
-            AttrParser { may_fork: !self.speculative, ..AttrParser::new(self.lex, context, &self.aliases, memory) };
+        let mut parser = AttrParser::new(self.lex, context, &self.aliases, memory);
         let result = read(&mut parser);
         self.lex = parser.lex;
         result

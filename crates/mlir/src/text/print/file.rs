@@ -13,7 +13,7 @@ use std::io::{self, Write};
 const STEPS_PER_PIECE: usize = 2048;
 /// About how much text the attributes in a piece may have.
 const ATTRIBUTE_BYTES_PER_PIECE: u64 = 256 << 10;
-const BLOB_BYTES_PER_PIECE: usize = 64 << 10;
+const BLOB_BYTES_PER_PIECE: usize = 128 << 10;
 
 /// What to print.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
