@@ -58,7 +58,9 @@ impl<'a> Fields<'a> {
     /// A name in the string table, by its offset and length.
     pub fn name<'t>(&mut self, table: &'t [u8]) -> Read<&'t [u8]> {
         let (start, length) = (self.next()? as usize, self.next()? as usize);
-        table.get(start..start.saturating_add(length)).ok_or(malformed!("a name lies outside the string table"))
+        let name = table.get(start..start.saturating_add(length));
+        let name = name.ok_or(malformed!("a name lies outside the string table"))?;
+        if name.contains(&0) { Err(malformed!("a name holds a NUL byte")) } else { Ok(name) }
     }
 
     /// The two bounds of a range of integers of `bits` bits.

@@ -109,4 +109,9 @@ fn a_nul_byte_is_refused_where_it_would_not_survive() {
         body.set_name(first.into(), b"a\0b");
     });
     assert!(crate::refusal(&write(&module).unwrap()).message.contains("NUL"));
+
+    let mut bytes = assembled("@name = global i8 0");
+    let place = bytes.windows(4).rposition(|word| word == b"name").unwrap();
+    bytes[place + 1] = 0;
+    assert!(crate::refusal(&bytes).message.contains("NUL"));
 }
