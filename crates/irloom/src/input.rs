@@ -1,6 +1,6 @@
 //! The bytes of an input, mapped or read.
 
-use memmap2::{Mmap, MmapMut};
+use memmap2::Mmap;
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
@@ -10,7 +10,8 @@ use std::sync::Arc;
 
 /// Below this size, reading is quicker than mapping.
 const SMALLEST_MAPPED: u64 = 256 << 10;
-const HUGE_PAGE: usize = 2 << 20;
+#[cfg(unix)]
+const COPIED_PIECE: usize = 2 << 20;
 
 /// The contents of a file or a stream. It dereferences to its bytes, which clones share.
 #[derive(Clone)]
@@ -42,16 +43,18 @@ impl Input {
     /// Reads a file whole, so that nothing that happens to it later matters.
     pub fn copy(path: impl AsRef<Path>) -> io::Result<Self> {
         let mut file = File::open(path)?;
-        let metadata = file.metadata()?;
-        if metadata.is_file()
-            && let Ok(length @ HUGE_PAGE..) = usize::try_from(metadata.len())
+        // Page faults cost more than the copy, so the threads share them. Huge pages are quicker still when the system
+        // has some ready, and several times slower when it has not.
+        #[cfg(unix)]
+        if let metadata = file.metadata()?
+            && metadata.is_file()
+            && let Ok(length @ COPIED_PIECE..) = usize::try_from(metadata.len())
         {
-            let mut pages = MmapMut::map_anon(length)?;
-            // Page faults cost more than the copy. This is only advice, so a refusal does no harm.
-            #[cfg(target_os = "linux")]
-            let _ = pages.advise(memmap2::Advice::HugePage);
-            file.read_exact(&mut pages)?;
-            return Ok(Self::from_owner(pages));
+            use std::os::unix::fs::FileExt;
+            let mut pages = memmap2::MmapMut::map_anon(length)?;
+            let read = |(): &mut (), (index, piece)| file.read_exact_at(piece, (index * COPIED_PIECE) as u64);
+            let results = irloom_base::parallel::map(pages.chunks_mut(COPIED_PIECE).enumerate(), || (), read);
+            return results.into_iter().collect::<io::Result<()>>().map(|()| Self::from_owner(pages));
         }
         Self::read(&mut file)
     }

@@ -4,7 +4,7 @@ use crate::layout::DataLayout;
 use crate::metadata::Draft;
 use crate::{
     ConstId, ConstantKind, Function, Global, GlobalId, GlobalKind, Linkage, Md, Module, NamedNode, NodeId, Origin,
-    TypeId, UnnamedAddr, Variable,
+    StringId, TypeId, UnnamedAddr, Variable,
 };
 use std::fmt;
 
@@ -134,11 +134,18 @@ impl Module {
         }
     }
 
+    /// Each module flag that has a name: its node, that name and its value.
+    pub fn flags(&self) -> impl Iterator<Item = (NodeId, StringId, Md)> {
+        let nodes = self.metadata.find_named(FLAGS, &self.strings).into_iter().flat_map(|list| &list.nodes);
+        nodes.filter_map(|&id| {
+            let flag = self.metadata.get(id);
+            Some((id, flag.operand_at(1).as_string()?, flag.operand_at(2)))
+        })
+    }
+
     /// The value of the module flag `key`.
     pub fn flag(&self, key: impl AsRef<[u8]>) -> Option<Md> {
-        let (key, flags) = (self.strings.find(key)?, self.metadata.find_named(FLAGS, &self.strings)?);
-        let mut flags = flags.nodes.iter().map(|&flag| self.metadata.get(flag));
-        flags.find(|flag| flag.operand_at(1) == key.into()).map(|flag| flag.operand_at(2))
+        self.flags().find(|&(_, name, _)| self.strings[name] == *key.as_ref()).map(|(_, _, value)| value)
     }
 
     /// Sets the module flag `key`, in place of any of that name.

@@ -3,7 +3,6 @@
 //! Entries are kept as the trees that the text shows, so a field that a later release adds survives.
 
 use crate::{GlobalId, Module, Origin, StringId, Strings};
-use md5::{Digest, Md5};
 use rustc_hash::FxHashMap;
 
 /// One part of an entry.
@@ -85,7 +84,7 @@ impl Item {
 
 /// The number by which link-time optimisation knows a name: the start of its MD5 hash.
 pub fn guid_of(name: &[u8]) -> u64 {
-    u128::from_le_bytes(Md5::digest(name).into()) as u64
+    u128::from_le_bytes(md5::compute(name).0) as u64
 }
 
 /// The number by which link-time optimisation knows a global. That of a local one depends on the source file.

@@ -21,9 +21,8 @@ mod behaviour {
 
 /// The module flag called `name` and its value, if that is an integer.
 pub fn integer_flag(module: &Module, name: &str) -> Option<(NodeId, u64)> {
-    let (name, flags) = (Md::from(module.strings.find(name)?), module.metadata.find_named(FLAGS, &module.strings)?);
-    let &flag = flags.nodes.iter().find(|&&flag| module.metadata.get(flag).operand_at(1) == name)?;
-    Some((flag, module.constants.as_u64(&module.types, module.metadata.get(flag).operand_at(2).as_constant()?)?))
+    let (flag, _, value) = module.flags().find(|&(_, key, _)| module.strings[key] == *name.as_bytes())?;
+    Some((flag, module.constants.as_u64(&module.types, value.as_constant()?)?))
 }
 
 impl Checker<'_> {

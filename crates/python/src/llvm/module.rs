@@ -15,9 +15,7 @@ use crate::work::Shared;
 use irloom::llvm::intrinsics::Intrinsic;
 use irloom::llvm::layout::DataLayout;
 use irloom::llvm::text::{self, PrintOptions};
-use irloom::llvm::{
-    self, ExtractOptions, FlagBehavior, GlobalKind, Linkage, MdKind, Origin, Variable, bitcode, typing,
-};
+use irloom::llvm::{self, ExtractOptions, FlagBehavior, GlobalKind, Linkage, Origin, Variable, bitcode, typing};
 use irloom::{Family, File, Finding, Loaded};
 use pyo3::exceptions::PyKeyError;
 use pyo3::prelude::*;
@@ -252,12 +250,8 @@ impl Module {
     #[getter]
     fn flags(this: &Bound<'_, Self>) -> Object {
         this.peek(this.py(), |state| {
-            let (nodes, strings) = (&state.module().metadata, &state.module().strings);
-            let flags = nodes.find_named("llvm.module.flags", strings).into_iter().flat_map(|list| &list.nodes);
-            Ok(Data::dict(flags.map(|&flag| nodes.get(flag)).filter_map(|flag| match flag.operand_at(1).kind() {
-                MdKind::String(name) => Some((state.string(name), metadata::operand(state, flag.operand_at(2)))),
-                _ => None,
-            })))
+            let flags = state.module().flags();
+            Ok(Data::dict(flags.map(|(_, name, value)| (state.string(name), metadata::operand(state, value)))))
         })
     }
 
