@@ -59,7 +59,8 @@ const COMPARISONS: &[(&str, Comparison)] = &[
 pub fn run(options: &Options) -> Result<()> {
     let irloom = match &options.bin {
         Some(path) => std::path::absolute(path)?,
-        None => tools::build_irloom("quick")?,
+        // Nothing here searches, and the libraries for that take minutes to optimise.
+        None => tools::build_irloom("quick", &["--no-default-features", "--features", "llvm,mlir,amdgpu"])?,
     };
     let version = String::from_utf8(tools::output(tools::llvm("llvm-as")?.arg("--version"))?)?;
     let release = tools::LLVM_RELEASE;

@@ -52,9 +52,9 @@ pub fn cargo() -> Command {
     cargo
 }
 
-/// Builds the command with a cargo profile, and returns its path.
-pub fn build_irloom(profile: &str) -> Result<PathBuf> {
-    let status = cargo().args(["build", "--package", "irloom-cli", "--profile", profile]).status()?;
+/// Builds the command with a cargo profile and further `flags`, and returns its path.
+pub fn build_irloom(profile: &str, flags: &[&str]) -> Result<PathBuf> {
+    let status = cargo().args(["build", "--package", "irloom-cli", "--profile", profile]).args(flags).status()?;
     ensure!(status.success(), "irloom does not build");
     Ok(target().join(profile).join("irloom").with_extension(env::consts::EXE_EXTENSION))
 }

@@ -51,7 +51,7 @@ pub struct Bench {
 impl Bench {
     /// The command to time.
     fn irloom(&self) -> Result<PathBuf> {
-        self.bin.as_ref().map_or_else(|| tools::build_irloom("release"), |bin| Ok(std::path::absolute(bin)?))
+        self.bin.as_ref().map_or_else(|| tools::build_irloom("release", &[]), |bin| Ok(std::path::absolute(bin)?))
     }
 
     /// The folder of real compiler output.
