@@ -38,6 +38,7 @@ const CANONICAL: &str = "crates/llvm-text/tests/text/canonical";
 /// The verifier's own tests. `rules.rs` beside them describes their form.
 const RULE_TESTS: &str = "crates/llvm-verify/tests/rules";
 const CASE_START: &str = "\n; ---";
+const DEBUG_RECORD: &str = "  #dbg_";
 const ERROR_MARK: &str = "; ^ error[";
 
 fn compile(trial: &Trial, index: usize) -> Result<PathBuf> {
@@ -93,7 +94,12 @@ pub fn rules(trial: &Trial) -> Result<()> {
         for case in cases.split(CASE_START) {
             let file = trial.folder.join("case.ll");
             fs::write(&file, format!("{prelude}{CASE_START}{case}"))?;
-            if llvm_accepts(&file)? != Some(!case.contains(ERROR_MARK)) {
+            let mut accepts = llvm_accepts(&file)?;
+            // LLVM gives no warning when debug records are all that it drops.
+            if accepts == Some(true) && case.contains(DEBUG_RECORD) {
+                accepts = Some(String::from_utf8_lossy(&llvm_listing(&file)?).contains(DEBUG_RECORD));
+            }
+            if accepts != Some(!case.contains(ERROR_MARK)) {
                 disagreements.push(format!("{}:{case}", path.display()));
             }
         }
