@@ -1,6 +1,7 @@
 //! What every irloom format shares: places in a file, diagnostics, limits, interning, output and threading.
 
 mod append;
+pub mod decimal;
 mod diagnostic;
 mod emit;
 pub mod hash;

@@ -1,8 +1,7 @@
 //! The text spells `half`, `bfloat` and `float` as the `double` of the same value.
 
-use irloom_base::Emit;
+use irloom_base::decimal::{Expansion, times_power_of_ten};
 use irloom_llvm_ir::TypeId;
-use num_bigint::BigUint;
 
 const FRACTION: u32 = 52;
 const BIAS: i32 = 1023;
@@ -50,37 +49,12 @@ pub fn widen(bits: u32) -> u64 {
 
 /// The form `1.250000e+02`, if LLVM's six digits of the number read back as the same.
 pub fn put_decimal(out: &mut Vec<u8>, double: u64) -> Option<()> {
-    let ((sign, exponent, fraction), magnitude) = (split(double), f64::from_bits(double).abs());
-    let (digits, power) = match (exponent, fraction) {
-        (SPECIAL, _) => return None,
-        (0, 0) => (0, 0),
-        (0, _) => six_digits(fraction, 1 - BIAS - FRACTION as i32),
-        _ if is_surely_longer(magnitude, exponent as i32 - BIAS) => return None,
-        _ => six_digits(fraction | 1 << FRACTION, exponent as i32 - BIAS - FRACTION as i32),
-    };
-    let read_back =
-        times_power_of_ten(digits as f64, power - 5).or_else(|| format!("{digits}e{}", power - 5).parse().ok());
-    (read_back? == magnitude).then_some(())?;
-    let digit = |place: u32| b'0' + (digits / 10u64.pow(place) % 10) as u8;
-    out.put(if sign == 1 { "-" } else { "" });
-    out.extend([digit(5), b'.', digit(4), digit(3), digit(2), digit(1), digit(0), b'0', b'e']);
-    out.put(if power < 0 { "-" } else { "+" });
-    out.put(if power.abs() < 10 { "0" } else { "" });
-    out.put_int(power.abs());
-    Some(())
-}
-
-/// The product, rounded once, if a double holds that power exactly.
-fn times_power_of_ten(number: f64, power: i32) -> Option<f64> {
-    const EXACT: [f64; 23] = {
-        let (mut powers, mut index) = ([1.0; 23], 1);
-        while index < powers.len() {
-            powers[index] = powers[index - 1] * 10.0;
-            index += 1;
-        }
-        powers
-    };
-    EXACT.get(power.unsigned_abs() as usize).map(|factor| if power < 0 { number / factor } else { number * factor })
+    let (value, exponent) = (f64::from_bits(double), split(double).1);
+    if exponent == SPECIAL || is_surely_longer(value.abs(), exponent as i32 - BIAS) {
+        return None;
+    }
+    let short = Expansion::of(value).short();
+    (short.value() == value).then(|| short.put(out))
 }
 
 /// Whether a number near `2^exponent` plainly has more than six digits, as most in a table of measurements have.
@@ -88,28 +62,6 @@ fn is_surely_longer(number: f64, exponent: i32) -> bool {
     // This leaves six to eight digits before the point.
     let scaled = times_power_of_ten(number, 6 - ((exponent * 1233) >> 12));
     scaled.is_some_and(|scaled| (scaled - (scaled + 0.5) as u64 as f64).abs() > 1e-4)
-}
-
-/// The first six digits of `significand * 2^power`, and the power of ten of the first.
-///
-/// LLVM cuts the number down to about twenty bits before it rounds, so a number just below a round one, such as
-/// the double nearest to 1e-6, keeps its nines. That decides which form is printed.
-fn six_digits(significand: u64, power: i32) -> (u64, i32) {
-    let (odd, power) = (significand >> significand.trailing_zeros(), power + significand.trailing_zeros() as i32);
-    let (factor, tens) = if power >= 0 { (2u8, 0) } else { (5, power) };
-    let cut = |bits: u64| bits.saturating_sub(20) as u32 * 59 / 196;
-    let narrow = u128::from(factor).checked_pow(power.unsigned_abs()).and_then(|scale| scale.checked_mul(odd.into()));
-    let (kept, cut) = match narrow.map(|whole| (whole, cut(u64::from(whole.ilog2() + 1)))) {
-        Some((whole, cut)) => ((whole / 10u128.pow(cut)) as u64, cut),
-        None => {
-            let whole = BigUint::from(factor).pow(power.unsigned_abs()) * odd;
-            let cut = cut(whole.bits());
-            (u64::try_from(whole / BigUint::from(10u8).pow(cut)).unwrap_or(u64::MAX / 2), cut)
-        }
-    };
-    let (length, tens) = (kept.max(1).ilog10() + 1, tens + cut as i32);
-    let digits = if length > 6 { (kept / 10u64.pow(length - 7) + 5) / 10 } else { kept.max(1) * 10u64.pow(6 - length) };
-    if digits == 1_000_000 { (100_000, tens + length as i32) } else { (digits, tens + length as i32 - 1) }
 }
 
 #[cfg(test)]

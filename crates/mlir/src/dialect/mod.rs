@@ -100,6 +100,12 @@ impl Release {
         &self.producer
     }
 
+    /// Whether the producer names a release whose builtin syntax the parser has in full.
+    pub fn is_surely_known(&self) -> bool {
+        let major = |producer: &str| producer.strip_prefix("MLIR")?.split('.').next()?.parse::<u32>().ok();
+        major(&self.producer).is_some_and(|own| Some(own) <= major(DEFAULT_PRODUCER))
+    }
+
     /// The same tables, as they fit `producer`.
     pub fn for_producer(&self, producer: &str) -> Self {
         if producer == self.producer() { self.clone() } else { Self::new(&self.tables, producer) }

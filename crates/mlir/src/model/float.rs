@@ -1,7 +1,7 @@
 //! The floating-point formats, and their conversion to and from `f64`.
 
-use super::decimal::Expansion;
 use irloom_base::Emit;
+use irloom_base::decimal::Expansion;
 use rustc_apfloat::ieee::{Double, Quad, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert};
 
@@ -175,14 +175,17 @@ impl FloatKind {
         let (value, start) = (self.to_f64(bits), out.len());
         if value.is_finite() && self.round(value) == bits {
             let exact = Expansion::of(value);
-            exact.put_short(out);
-            let short = str::from_utf8(&out[start..]).unwrap_or_default();
-            let as_quad = || short.parse::<Quad>().is_ok_and(|read| read.to_bits() == Self::F128.round(value));
-            if short.parse().is_ok_and(|read| self.round(read) == bits) && (self.width() <= 64 || as_quad()) {
-                return true;
+            let short = exact.short();
+            if self.round(short.value()) == bits {
+                short.put(out);
+                let as_quad = || str::from_utf8(&out[start..]).ok()?.parse::<Quad>().ok();
+                if self.width() <= 64 || as_quad().is_some_and(|read| read.to_bits() == Self::F128.round(value)) {
+                    return true;
+                }
+                out.truncate(start);
             }
-            out.truncate(start);
-            if exact.put_long(2 + (self.format().fraction as usize + 1) * 59 / 196, out) {
+            out.put(if value.is_sign_negative() { "-" } else { "" });
+            if put_long(&exact, 2 + (self.format().fraction as usize + 1) * 59 / 196, out) {
                 return true;
             }
             out.truncate(start);
@@ -192,9 +195,58 @@ impl FloatKind {
     }
 }
 
+/// Appends up to `precision` digits, as in `0.949999988` or `1.0E-7`. Says no, and leaves part of it, where that would
+/// be a whole number without a point.
+fn put_long(exact: &Expansion, precision: usize, out: &mut Vec<u8>) -> bool {
+    /// The most zeros that are written to place the point, before an exponent is used.
+    const MOST_ZEROS: i32 = 3;
+    let (start, (digits, power)) = (out.len(), exact.digits(precision));
+    match u64::try_from(digits) {
+        Ok(narrow) => out.put_int(narrow),
+        Err(_) => out.put_int(digits),
+    }
+    let length = out[start..].iter().rposition(|&digit| digit != b'0').map_or(1, |last| last + 1);
+    out.truncate(start + length);
+    let zeros_after = power + 1 - length as i32;
+    if power < -MOST_ZEROS || zeros_after > MOST_ZEROS || power >= precision as i32 {
+        out.resize(out.len().max(start + 2), b'0');
+        out.insert(start + 1, b'.');
+        out.put(if power < 0 { "E" } else { "E+" });
+        out.put_int(power);
+    } else if zeros_after >= 0 {
+        return false;
+    } else {
+        (power..0).for_each(|_| out.insert(start, b'0'));
+        out.insert(start + 1 + power.max(0) as usize, b'.');
+    }
+    true
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn digits_agree_with_the_port_of_llvms_floats() {
+        let scrambled = (1..3000u64).map(|index| index.wrapping_mul(0x9E37_79B9_7F4A_7C15));
+        let random = scrambled.flat_map(|bits| {
+            [f64::from_bits(bits), f32::from_bits(bits as u32).into(), ((bits % 99_999) as f32 / 1e3).into()]
+        });
+        let round = (-25..25).flat_map(|power| [1.0, 1.5, 9.999_999_9, 1234.0].map(|it| it * 10f64.powi(power)));
+        for value in random.chain(round).chain([-0.0, f64::MAX, 5e-324]).filter(|value| value.is_finite()) {
+            let (expansion, reference) = (Expansion::of(value), Double::from_bits(value.to_bits().into()));
+            let mut out = Vec::new();
+            expansion.short().put(&mut out);
+            let short = String::from_utf8(out.clone()).unwrap();
+            assert_eq!(short, format!("{reference:#0$.6}", 0));
+            assert_eq!(short.parse(), Ok(expansion.short().value()));
+            for precision in [2, 5, 9, 17, 21, 36] {
+                out.clear();
+                let long = put_long(&expansion, precision, &mut out).then(|| String::from_utf8_lossy(&out).into());
+                assert_eq!(long, Some(format!("{:.precision$}", reference.abs())).filter(|text| text.contains('.')));
+            }
+        }
+    }
 
     #[test]
     fn every_finite_value_of_a_narrow_format_survives_f64() {

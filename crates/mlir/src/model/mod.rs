@@ -3,13 +3,13 @@
 mod affine;
 mod attribute;
 mod context;
-mod decimal;
 mod dense;
 mod edit;
 mod float;
 mod integer;
 mod ir;
 mod parallel;
+pub(crate) mod rules;
 mod types;
 mod uses;
 mod walk;
@@ -68,6 +68,8 @@ pub(crate) struct BytecodeOrigin {
     /// The owner and key of each dialect resource.
     pub resource_handles: Vec<(Str, Str)>,
     pub dialect_versions: Vec<(Str, Blob)>,
+    /// A finding for each attribute or type that has no text that parses, for the verifier to report.
+    pub unread: Vec<Diagnostic>,
 }
 
 /// A named piece of data that is stored apart from the operations.

@@ -64,7 +64,9 @@ pub fn verify(module: &Module) -> Report {
             Step::EndOp(op) => verifier.passed[op.index()] = true,
         }
     }
-    place::report(module, verifier.faults)
+    let mut report = place::report(module, verifier.faults);
+    report.diagnostics.extend(module.bytecode_origin().iter().flat_map(|origin| &origin.unread).cloned());
+    report
 }
 
 impl<'m> Verifier<'m> {

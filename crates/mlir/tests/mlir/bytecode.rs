@@ -96,3 +96,38 @@ fn weights_are_shared_with_the_file_wherever_it_lies() {
     assert_eq!(print(&module).matches(&hex).count(), 2);
     assert_eq!(module.info().dense_bytes, 40_000);
 }
+
+#[test]
+fn text_that_does_not_parse_is_reported_and_can_still_be_looked_at() {
+    let module = parse(r#""demo.op"() {a = #demo.pair<[1, 2]>} : () -> ()"#);
+    for (producer, code, is_error) in [("MLIR22.1.8", "damaged", true), ("MLIR30.1.0", "unknown-syntax", false)] {
+        let options = WriteOptions { producer: Some(producer.into()), version: None };
+        let mut bytes = irloom_mlir::write(&module, &options).unwrap().to_vec();
+        let bracket = bytes.windows(3).position(|window| window == b"2]>").unwrap() + 1;
+        bytes[bracket] = b')';
+        let damaged = read(bytes);
+        let report = verify(&damaged);
+        assert_eq!((report.diagnostics[0].code, report.has_errors()), (code, is_error));
+        assert!(print(&damaged).contains("#demo.pair<[1, 2)>"));
+    }
+}
+
+#[test]
+fn a_type_that_text_would_refuse_is_reported_in_bytecode_too() {
+    let mut module = parse(r#"%0 = "demo.op"() : () -> i32"#);
+    let element = module.context.parse_type("() -> ()").unwrap();
+    let tensor = module.context.add_type(irloom_mlir::TypeKind::UnrankedTensor(element));
+    let result = module.ir.results(find(&module, "demo.op")).next().unwrap();
+    module.ir.set_type(result, tensor);
+    assert_eq!(verify(&read(write(&module))).diagnostics[0].message, "a `tensor` cannot hold this type");
+}
+
+#[test]
+fn names_that_bytecode_would_confuse_are_refused() {
+    let error = irloom_mlir::write(&parse(r#""x."() : () -> ()"#), &WriteOptions::default()).unwrap_err();
+    assert_eq!(error.code, "unwritable");
+    let mut bytes = write(&parse(r#"{-# dialect_resources: { builtin: { key1: true, key2: false } } #-}"#));
+    let digit = bytes.windows(4).position(|window| window == b"key2").unwrap() + 3;
+    bytes[digit] = b'1';
+    assert_eq!(refusal(bytes).message, "two resources have one key");
+}

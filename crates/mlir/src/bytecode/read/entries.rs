@@ -8,8 +8,10 @@ use super::sections::File;
 use crate::bytecode::{Section, attr_code};
 use crate::dialect::{Class, Dialect};
 use crate::model::{Attr, AttrKind, Context, DialectText, Entry, Opaque, Str, TextPiece, Type, TypeKind};
+use crate::text::lexer::quoted;
 use crate::text::parse::{Memory, Symbol, parse_symbol};
 use cranelift_entity::packed_option::PackedOption;
+use irloom_base::{Diagnostic, Severity};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -75,6 +77,8 @@ pub(super) struct Entries {
     /// The attributes again, but only those that can be locations.
     pub locations: Vec<PackedOption<Attr>>,
     pub types: Vec<Type>,
+    /// A finding for each that has no text that parses.
+    pub unread: Vec<Diagnostic>,
 }
 
 /// Reads one entry.
@@ -196,6 +200,17 @@ fn add(context: &mut Context, entry: Entry) -> Symbol {
     }
 }
 
+/// The finding about an entry that is kept, but that no known release of MLIR would read.
+#[cold]
+fn doubt(context: &Context, cursor: Cursor<'_>, message: String) -> Diagnostic {
+    let damage = *cursor.damage(message);
+    if context.release.is_surely_known() {
+        return damage;
+    }
+    Diagnostic { severity: Severity::Warning, code: "unknown-syntax", ..damage }
+        .with_help("it is damaged or from a later release, and is kept as it stands")
+}
+
 fn text_entry<'a>(
     context: &mut Context,
     memory: &mut Memory<'a>,
@@ -203,6 +218,7 @@ fn text_entry<'a>(
     dialect: Str,
     class: Class,
     index: usize,
+    unread: &mut Vec<Diagnostic>,
 ) -> Decoded<Symbol> {
     let text = cursor.data[cursor.pos..]
         .strip_suffix(b"\0")
@@ -213,7 +229,9 @@ fn text_entry<'a>(
         if error.code == "nesting" {
             return Err(cursor.damage(error.message));
         }
-        // It may be the syntax of a later release. It is kept as it stands.
+        // It is kept as it stands, so that it can be looked at, and because it may be the syntax of a later release.
+        let message = format!("the {} {} cannot be read: {}", class.noun(), quoted(text), error.message);
+        unread.push(doubt(context, cursor, message));
         let text = DialectText {
             dialect,
             alias: None,
@@ -235,7 +253,7 @@ pub(super) fn read(context: &mut Context, known: &Known<'_>) -> Decoded<Entries>
         Owner { name, is_builtin: bytes == b"builtin", table: context.release.dialect(&bytes).cloned() }
     };
     let owners: Vec<_> = known.dialects.iter().map(owner).collect();
-    let (mut states, mut missing) = (vec![State::Unread; places.len()], Vec::new());
+    let (mut states, mut missing, mut unread) = (vec![State::Unread; places.len()], Vec::new(), Vec::new());
     let mut memory =
         Memory::for_input(places.iter().filter(|place| place.is_text).map(|place| place.bytes.len()).sum());
     let (mut stack, mut unvisited) = (Vec::new(), 0..places.len());
@@ -247,7 +265,8 @@ pub(super) fn read(context: &mut Context, known: &Known<'_>) -> Decoded<Entries>
         let (cursor, owner) =
             (known.file.cursor(Section::Entries, place.bytes.clone()), &owners[place.dialect as usize]);
         if place.is_text {
-            states[index] = State::of(text_entry(context, &mut memory, cursor, owner.name, class, index)?, context);
+            states[index] =
+                State::of(text_entry(context, &mut memory, cursor, owner.name, class, index, &mut unread)?, context);
             continue;
         }
         let mut after_code = cursor;
@@ -282,10 +301,15 @@ pub(super) fn read(context: &mut Context, known: &Known<'_>) -> Decoded<Entries>
                 Entry::Type(TypeKind::Opaque(opaque))
             }
         });
+        unread.extend(context.objection(&entry).map(|rule| doubt(context, cursor, rule)));
         states[index] = State::of(add(context, entry), context);
     }
-    let mut entries =
-        Entries { attrs: Vec::with_capacity(attr_count), locations: Vec::with_capacity(attr_count), types: Vec::new() };
+    let mut entries = Entries {
+        attrs: Vec::with_capacity(attr_count),
+        locations: Vec::with_capacity(attr_count),
+        types: Vec::new(),
+        unread,
+    };
     for state in states {
         match state {
             State::Attr(attr, kind) => {

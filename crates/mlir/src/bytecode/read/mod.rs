@@ -178,7 +178,7 @@ fn index(file: File, module: &mut Module) -> Decoded<Indexed> {
         dialects: &dialects.names,
         resource_handles: &resource_handles,
     };
-    let entries::Entries { attrs, locations, types } = entries::read(context, &known)?;
+    let entries::Entries { attrs, locations, types, unread } = entries::read(context, &known)?;
     module.origin = Origin::Bytecode(Box::new(BytecodeOrigin {
         version: file.version,
         sections: file.section_lengths(),
@@ -187,6 +187,7 @@ fn index(file: File, module: &mut Module) -> Decoded<Indexed> {
         types: types.clone(),
         resource_handles,
         dialect_versions: dialects.versions,
+        unread,
     }));
     let later_parts = [(version::USE_ORDERS, has::USE_ORDERS), (version::PROPERTIES, has::PROPERTIES)];
     Ok(Indexed {

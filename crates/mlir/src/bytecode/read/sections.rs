@@ -2,10 +2,11 @@
 
 use super::cursor::{Cursor, Decoded};
 use crate::bytecode::{MAGIC, NEWEST_VERSION, SECTION_NAMES, Section, is_bytecode, resource_kind, version};
-use crate::model::{Blob, Context, OpName, Resource, ResourceValue, Str};
+use crate::model::{Blob, Context, OpName, Resource, ResourceValue, Str, rules};
 use crate::text::lexer::quoted;
 use bytes::Bytes;
 use irloom_base::Diagnostic;
+use rustc_hash::FxHashSet;
 use std::ops::Range;
 
 /// A file whose sections have been found.
@@ -118,6 +119,9 @@ impl File {
                     [] => context.bytes(dialect).to_vec(),
                     name => [context.bytes(dialect), b".", name].concat(),
                 };
+                if !rules::is_op_name(&full_name) {
+                    return Err(cursor.damage(rules::OP_NAME));
+                }
                 let name = context.add_op_name(full_name);
                 context.op_names[name].unregistered = !registered;
                 dialects.ops.push(name);
@@ -143,13 +147,16 @@ impl File {
             return Ok(resources);
         }
         let (mut index, mut contents) = (self.section(Section::ResourceOffsets)?, self.section(Section::Resources)?);
-        let mut external_groups = index.count()?;
+        let (mut external_groups, mut seen) = (index.count()?, FxHashSet::default());
         while external_groups > 0 || index.remaining() > 0 {
             let external = external_groups > 0;
             external_groups = external_groups.saturating_sub(1);
             let owner = if external { index.pick(strings, "string")? } else { index.pick(dialects, "dialect")? };
             for _ in 0..index.count()? {
                 let (key, length, kind) = (index.pick(strings, "string")?, index.varint()?, index.byte()?);
+                if !seen.insert((external, owner, key)) {
+                    return Err(index.damage("two resources have one key"));
+                }
                 let mut cursor = self.cursor(Section::Resources, contents.skip(length)?);
                 let value = match kind {
                     _ if length == 0 => ResourceValue::Elided,

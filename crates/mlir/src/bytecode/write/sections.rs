@@ -105,6 +105,9 @@ impl<'m> Writer<'m> {
             groups.count(self.dialects.index(split(group[0].0).0));
             groups.count(group.len());
             for (name, form) in group {
+                if context.op_name(*name).strip_suffix(b".") == Some(split(*name).0) {
+                    return Err(unwritable("bytecode cannot end an operation's name with the dot after its dialect"));
+                }
                 groups.flagged_if(
                     self.version >= version::PROPERTIES,
                     self.strings.index(split(*name).1),

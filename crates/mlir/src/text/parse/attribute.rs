@@ -1,7 +1,9 @@
 //! Builtin attributes, but for dense and affine ones.
 
 use super::AttrParser;
-use crate::model::{Attr, AttrKind, DYNAMIC, FloatKind, Integer, Number, Scalar, Signedness, Str, Type, TypeKind};
+use crate::model::{
+    Attr, AttrKind, DYNAMIC, FloatKind, Integer, Number, Scalar, Signedness, Str, Type, TypeKind, rules,
+};
 use crate::text::SHARED_DISTINCT_IDS;
 use crate::text::lexer::{Literal, Notation, Parsed, quoted};
 use irloom_base::Diagnostic;
@@ -170,7 +172,7 @@ impl AttrParser<'_, '_> {
         }
         let name = self.lex.word_or_string("the name of an attribute")?;
         if name.is_empty() {
-            return Err(self.lex.error(start, "syntax", "the name of an attribute cannot be empty"));
+            return Err(self.lex.error(start, "syntax", rules::KEY));
         }
         let (name, value) =
             (self.context.add_string(name), if self.lex.eat(b'=') { self.attribute()? } else { Attr::UNIT });

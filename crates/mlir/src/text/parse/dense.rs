@@ -3,7 +3,7 @@
 use super::AttrParser;
 use super::attribute::number;
 use crate::model::{
-    AttrKind, Blob, DialectText, ElementLayout, Elements, Scalar, Str, TextPiece, Type, TypeKind, pack_flags,
+    AttrKind, Blob, DialectText, ElementLayout, Elements, Scalar, Str, TextPiece, Type, TypeKind, pack_flags, rules,
 };
 use crate::text::lexer::Parsed;
 use irloom_base::limits;
@@ -246,12 +246,8 @@ impl AttrParser<'_, '_> {
 
     pub(super) fn dense_array(&mut self) -> Parsed<AttrKind> {
         let (start, element, mut data) = (self.lex.start(), self.ty()?, Vec::new());
-        let scalar = self
-            .context
-            .scalar(element)
-            .filter(|scalar| scalar.width() == 1 || scalar.width() > 0 && scalar.width() % 8 == 0);
-        let scalar = scalar
-            .ok_or_else(|| self.lex.error(start, "element-type", "an `array` holds `i1`, or numbers of whole bytes"))?;
+        let scalar = self.context.array_scalar(element);
+        let scalar = scalar.ok_or_else(|| self.lex.error(start, "element-type", rules::NO_ARRAY))?;
         let mut more = self.lex.eat(b':');
         while more {
             self.scalar(scalar, &mut data)?;

@@ -5,6 +5,7 @@ use super::scope::{Name, Scope};
 use super::{Aliases, AttrParser, Memory};
 use crate::model::{
     Attr, AttrKind, Block, Context, Ir, OpData, OpName, Owner, Region, Run, Str, Type, Value, ValueData, lock_soon,
+    rules,
 };
 use crate::text::lexer::{Lexer, Parsed, quoted, starts_word};
 use cranelift_entity::EntityRef;
@@ -160,12 +161,8 @@ impl<'a, 'm, 't> OpParser<'a, 'm, 't> {
         }
         self.lex.pos = start;
         let full_name = self.lex.string()?;
-        if full_name.is_empty() || full_name.contains(&0) {
-            return Err(self.lex.error(
-                start,
-                "syntax",
-                "the name of an operation cannot be empty or hold a zero byte",
-            ));
+        if !rules::is_op_name(&full_name) {
+            return Err(self.lex.error(start, "syntax", rules::OP_NAME));
         }
         let name = self.with_context(|parser| parser.context.add_op_name(full_name));
         self.caches.names.insert(raw, name);

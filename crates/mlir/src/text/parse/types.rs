@@ -1,7 +1,7 @@
 //! Builtin types.
 
 use super::AttrParser;
-use crate::model::{AffineMap, Attr, AttrKind, DYNAMIC, FloatKind, Signedness, Type, TypeKind};
+use crate::model::{AffineMap, AttrKind, DYNAMIC, FloatKind, Signedness, Type, TypeKind, rules};
 use crate::text::lexer::{Parsed, quoted};
 
 /// The types of some inputs, and of some results.
@@ -78,18 +78,8 @@ impl AttrParser<'_, '_> {
     fn element(&mut self, container: &str) -> Parsed<Type> {
         let start = self.lex.start();
         let element = self.ty()?;
-        let allowed = match self.context.ty(element) {
-            TypeKind::Integer { .. } | TypeKind::Float(_) => true,
-            TypeKind::Index | TypeKind::Encoded(_) | TypeKind::Text(_) => container != "complex",
-            TypeKind::Complex(_) | TypeKind::Vector { .. } => matches!(container, "tensor" | "memref"),
-            TypeKind::MemRef { .. } | TypeKind::UnrankedMemRef { .. } => container == "memref",
-            _ => false,
-        };
-        if allowed {
-            Ok(element)
-        } else {
-            Err(self.lex.error(start, "element-type", format!("a `{container}` cannot hold this type")))
-        }
+        let objection = self.context.element_objection(container, element);
+        objection.map_or(Ok(element), |rule| Err(self.lex.error(start, "element-type", rule)))
     }
 
     /// Reads one size in decimal. It is no ordinary number, as `0xf32` is a size, an `x` and a type.
@@ -127,12 +117,7 @@ impl AttrParser<'_, '_> {
         let start = self.lex.start();
         let mut next = || if self.lex.eat(b',') { self.attribute().map(Some) } else { Ok(None) };
         let (mut layout, mut space) = (next()?, next()?);
-        let rank_of = |layout: Attr| match self.context.attr(layout) {
-            AttrKind::AffineMap(map) => Some(map.exprs.dimensions as usize),
-            AttrKind::Strided { strides, .. } => Some(strides.len()),
-            _ => None,
-        };
-        let layout_rank = layout.and_then(rank_of);
+        let layout_rank = layout.and_then(|layout| self.context.layout_rank(layout));
         // One attribute of a dialect could be either. Layouts of a dialect's own are rare.
         if space.is_none() && layout_rank.is_none() {
             space = layout.take();
@@ -147,7 +132,7 @@ impl AttrParser<'_, '_> {
                     || self.context.add_attr(AttrKind::AffineMap(AffineMap::identity(shape.len() as u32).into()));
                 Ok(TypeKind::MemRef { layout: layout.unwrap_or_else(identity), shape, element, space })
             }
-            _ => Err(self.lex.error(start, "memref-layout", "this layout does not have the rank of its memref")),
+            _ => Err(self.lex.error(start, "memref-layout", rules::LAYOUT_RANK)),
         }
     }
 
@@ -157,7 +142,7 @@ impl AttrParser<'_, '_> {
             let (start, scales) = (self.lex.pos, self.lex.eat(b'['));
             let size = self.size()?;
             if size == 0 {
-                return Err(self.lex.error(start, "number", "the sizes of a vector are positive"));
+                return Err(self.lex.error(start, "number", rules::EMPTY_VECTOR));
             }
             if scales {
                 self.lex.expect(b']')?;
@@ -177,14 +162,10 @@ impl AttrParser<'_, '_> {
         self.lex.expect(b':')?;
         let start = self.lex.start();
         let ty = self.ty()?;
-        match self.context.ty(ty) {
-            TypeKind::Text(_) | TypeKind::Encoded(_) => Ok(ty),
-            kind if kind.element_count().is_some() => Ok(ty),
-            _ => Err(self.lex.error(
-                start,
-                "elements",
-                "elements need a tensor, vector or memref type with a static shape",
-            )),
+        if self.context.may_have_elements(ty) {
+            Ok(ty)
+        } else {
+            Err(self.lex.error(start, "elements", rules::NO_ELEMENTS))
         }
     }
 }

@@ -6,9 +6,11 @@ use super::names::Names;
 use super::operation::{Cache, OpPrinter};
 use super::{AttrPrinter, DistinctIds, Measures, put_hex_bytes, put_string, put_word_or_string};
 use crate::model::{Attr, Module, Node, Op, Resource, ResourceValue, Step};
-use irloom_base::{Diagnostic, Emit, parallel};
+use irloom_base::parallel::{self, lock};
+use irloom_base::{Diagnostic, Emit};
 use rustc_hash::FxHashSet;
 use std::io::{self, Write};
+use std::sync::Mutex;
 
 const STEPS_PER_PIECE: usize = 2048;
 /// About how much text the attributes in a piece may have.
@@ -55,6 +57,8 @@ pub struct Printer<'a> {
     long_blobs: LongBlobs<'a>,
     distinct_ids: DistinctIds,
     cuts: Vec<Cut>,
+    /// For printing single operations. A new cache costs as much as the context is large.
+    spare_caches: Mutex<Vec<Cache>>,
 }
 
 impl<'a> Printer<'a> {
@@ -75,8 +79,8 @@ impl<'a> Printer<'a> {
         };
         let (aliases, checked) = module.join(|| Aliases::choose(&usage, &measures), check);
         let (cuts, long_blobs) = checked?;
-        let mut printer =
-            Self { module, options, names, aliases, long_blobs, distinct_ids: DistinctIds::default(), cuts };
+        let (distinct_ids, spare_caches) = Default::default();
+        let mut printer = Self { module, options, names, aliases, long_blobs, distinct_ids, cuts, spare_caches };
         printer.distinct_ids = printer.number_distinct_ids(&usage, &measures);
         Ok(printer)
     }
@@ -177,14 +181,12 @@ impl<'a> Printer<'a> {
 
     /// Gives a function that prints one operation on one line, without its regions. It ends at a long blob.
     pub fn op_lines(&self) -> impl FnMut(Op) -> String {
-        let mut cache = Cache::new(self);
         move |op| {
-            let mut out = Vec::new();
-            let mut printer =
-                OpPrinter { printer: self, ir: &self.module.ir, cache: &mut cache, out: &mut out, depth: 0 };
-            printer.head(op);
-            printer.out.put(if self.module.ir.regions(op).is_empty() { "" } else { " ({...})" });
-            printer.tail(op);
+            let mut out = self.print_apart(|printer| {
+                printer.head(op);
+                printer.out.put(if self.module.ir.regions(op).is_empty() { "" } else { " ({...})" });
+                printer.tail(op);
+            });
             if let Some(mark) = memchr::memchr(MARK, &out) {
                 out.splice(mark.., *b"...");
             }
@@ -194,12 +196,19 @@ impl<'a> Printer<'a> {
 
     /// The text of one operation and all that is within it, with the names that the whole text has.
     pub fn op_text(&self, op: Op) -> Vec<u8> {
-        let (ir, mut marked, mut text) = (&self.module.ir, Vec::new(), Vec::new());
-        let mut printer = OpPrinter { printer: self, ir, cache: &mut Cache::new(self), out: &mut marked, depth: 0 };
-        ir.walk_op(op).for_each(|step| printer.step(step));
+        let marked = self.print_apart(|printer| self.module.ir.walk_op(op).for_each(|step| printer.step(step)));
+        let mut text = Vec::new();
         let mut expander = Expander { blobs: &self.long_blobs, out: &mut text };
         expander.write_all(marked.trim_ascii_end()).expect("writing to memory cannot fail");
         text
+    }
+
+    fn print_apart(&self, print: impl FnOnce(&mut OpPrinter<'_, '_>)) -> Vec<u8> {
+        let spare = lock(&self.spare_caches).pop();
+        let (mut cache, mut out) = (spare.unwrap_or_else(|| Cache::new(self)), Vec::new());
+        print(&mut OpPrinter { printer: self, ir: &self.module.ir, cache: &mut cache, out: &mut out, depth: 0 });
+        lock(&self.spare_caches).push(cache);
+        out
     }
 
     fn piece(&self, piece: &Piece<'_>, cache: &mut Cache, out: &mut Vec<u8>) {
