@@ -1,10 +1,10 @@
 //! Offload bundles, which hold a code object for each of several targets, and the host files that embed them.
 
-use irloom_base::{Diagnostic, limits};
+use crate::compression::{Budget, Method, expand};
+use irloom_base::Diagnostic;
 use object::read::elf::{FileHeader, SectionHeader};
 use object::{LittleEndian as LE, elf};
 use std::borrow::Cow;
-use std::io::Read;
 
 const PLAIN: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const COMPRESSED: &[u8] = b"CCOB";
@@ -46,7 +46,7 @@ fn number(bytes: &mut &[u8], size: usize) -> Result<u64, Diagnostic> {
 /// The members of a bundle, or of all bundles in a host file. Empty ones, such as the host's, are left out.
 pub fn members(bytes: &[u8]) -> Result<Vec<Member<'_>>, Diagnostic> {
     let mut rest = if bytes.starts_with(&elf::ELFMAG) { host_section(bytes)? } else { bytes };
-    let (mut members, mut budget) = (Vec::new(), limits::EXPANDED_BYTES);
+    let (mut members, mut budget) = (Vec::new(), Budget::default());
     for bundle in 0.. {
         rest = &rest[rest.iter().take_while(|&&byte| byte == 0).count()..];
         if rest.is_empty() {
@@ -97,7 +97,7 @@ fn entries<'a>(rest: &mut &'a [u8], bundle: usize) -> Result<Vec<Member<'a>>, Di
 }
 
 /// Expands the compressed bundle at the start of `rest`, and moves past it.
-fn decompress(rest: &mut &[u8], budget: &mut u64) -> Result<Vec<u8>, Diagnostic> {
+fn decompress(rest: &mut &[u8], budget: &mut Budget) -> Result<Vec<u8>, Diagnostic> {
     let (whole, mut data) = (*rest, &rest[COMPRESSED.len()..]);
     let (version, method) = (number(&mut data, 2)?, number(&mut data, 2)?);
     let (total, size) = match version {
@@ -112,20 +112,15 @@ fn decompress(rest: &mut &[u8], budget: &mut u64) -> Result<Vec<u8>, Diagnostic>
         }
     };
     let hash = number(&mut data, 8)?;
-    let too_large =
-        || Diagnostic::error("too-large", format!("bundles may expand to {} GiB in all", limits::EXPANDED_BYTES >> 30));
-    *budget = budget.checked_sub(size).ok_or_else(too_large)?;
-    let mut plain = Vec::new();
-    match method {
-        0 => flate2::bufread::ZlibDecoder::new(&mut data).take(size + 1).read_to_end(&mut plain),
-        1 => {
-            ruzstd::decoding::StreamingDecoder::new(&mut data).map_err(damaged)?.take(size + 1).read_to_end(&mut plain)
-        }
+    budget.spend(size)?;
+    let method = match method {
+        0 => Method::Zlib,
+        1 => Method::Zstd,
         _ => return Err(Diagnostic::error("unknown-bundle", format!("method {method} of compression is not known"))),
-    }
-    .map_err(damaged)?;
-    if plain.len() as u64 != size || md5::compute(&plain)[..8] != hash.to_le_bytes() {
-        return Err(damaged("what it expands to has the wrong size or checksum"));
+    };
+    let plain = expand(method, &mut data, size).map_err(damaged)?;
+    if md5::compute(&plain)[..8] != hash.to_le_bytes() {
+        return Err(damaged("what it expands to has the wrong checksum"));
     }
     let stated = total.and_then(|total| whole.get(total as usize..)).filter(|after| after.len() <= data.len());
     *rest = stated.unwrap_or(data);

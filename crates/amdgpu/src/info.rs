@@ -1,8 +1,8 @@
 //! What the kernels of a code object need, and how many of their waves fit on the hardware.
 
-use crate::metadata::Metadata;
+use crate::metadata::{Metadata, Packed};
 use crate::object::consts::NOTE;
-use crate::object::descriptor::{self, Settings, get_bits};
+use crate::object::descriptor::{self, Key, Settings, get_bits};
 use crate::object::{Object, STT_KERNEL, Symbol, kernel_code, note};
 use crate::syntax::lossy;
 use crate::target::{Has, Target};
@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 const SIMDS: u64 = 4;
 
 /// What [`Kernel`] takes from the metadata.
-const LISTED: [&str; 5] =
-    [".vgpr_count", ".agpr_count", ".sgpr_count", ".kernarg_segment_size", ".max_flat_workgroup_size"];
+const LISTED: [&str; 6] =
+    [".symbol", ".vgpr_count", ".agpr_count", ".sgpr_count", ".kernarg_segment_size", ".max_flat_workgroup_size"];
 
 /// A kernel's resources. The counts of registers are those of the metadata, or else the descriptor's whole blocks.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -102,26 +102,22 @@ impl Kernel {
 impl Object<'_> {
     /// The metadata of each note that has some, or `None` for one that is damaged.
     pub fn metadata(&self) -> Vec<Option<Metadata>> {
-        self.metadata_notes().map(Metadata::from_msgpack).collect()
+        self.metadata_notes().map(|note| Metadata::from_msgpack(note.0)).collect()
     }
 
-    fn metadata_notes(&self) -> impl Iterator<Item = &[u8]> {
+    pub(crate) fn metadata_notes(&self) -> impl Iterator<Item = Packed<'_>> {
         let sections = self.sections.iter().filter(|section| section.kind == NOTE);
         let notes = sections.filter_map(|section| note::decode(&section.data)).flatten();
-        notes.filter(|note| note.is(note::METADATA)).map(|note| note.contents)
+        notes.filter(|note| note.is(note::METADATA)).map(|note| Packed(note.contents))
     }
 
-    /// The values of [`LISTED`] for each kernel that sound metadata names.
-    fn listed_kernels(&self) -> FxHashMap<String, [Option<u64>; LISTED.len()]> {
-        let of_note = |note| {
-            let mut kernels = Vec::new();
-            Metadata::for_each_kernel(note, |kernel| {
-                let name = kernel.get(".symbol").and_then(|symbol| symbol.as_str()?.strip_suffix(".kd"));
-                kernels.extend(name.map(|name| (name.to_owned(), LISTED.map(|key| kernel.get(key)?.as_integer()))));
-            })?;
-            Some(kernels)
-        };
-        self.metadata_notes().filter_map(of_note).flatten().collect()
+    /// The numbers of [`LISTED`] for each kernel that sound metadata names.
+    fn listed_kernels(&self) -> FxHashMap<&[u8], [Option<u64>; LISTED.len() - 1]> {
+        let kernels = self.metadata_notes().filter_map(|note| note.kernels(LISTED)).flatten();
+        let named = kernels.filter_map(|[symbol, numbers @ ..]| {
+            Some((symbol.as_bytes()?.strip_suffix(b".kd")?, numbers.map(|number| number.as_integer())))
+        });
+        named.collect()
     }
 
     /// The symbols of kernel descriptors, each with its index, its kernel's name and its bytes.
@@ -137,20 +133,19 @@ impl Object<'_> {
         let listed = self.listed_kernels();
         let sizes: FxHashMap<_, _> = self.symbols.iter().map(|symbol| (self.name(symbol), symbol.size)).collect();
         let described = self.descriptors().map(|(_, name, bytes)| {
-            let (settings, code_bytes, name) =
-                (Settings::decode(&self.target, bytes), sizes.get(name).copied().unwrap_or(0), lossy(name));
-            let [vgprs, agprs, sgprs, argument_bytes, workgroup_size] = listed.get(&*name).copied().unwrap_or_default();
+            let (settings, code_bytes) = (Settings::decode(&self.target, bytes), sizes.get(name).copied().unwrap_or(0));
+            let [vgprs, agprs, sgprs, argument_bytes, workgroup_size] = listed.get(name).copied().unwrap_or_default();
             Kernel {
                 code_bytes,
                 wave_size: if settings.is_wave32() { 32 } else { 64 },
-                vgprs: vgprs.unwrap_or_else(|| settings.get("next_free_vgpr")),
+                vgprs: vgprs.unwrap_or_else(|| settings.get(Key::NEXT_FREE_VGPR)),
                 agprs,
                 sgprs: sgprs.or((self.target.generation < 10).then(|| descriptor::allotted_sgprs(bytes))),
-                lds_bytes: settings.get("group_segment_fixed_size"),
-                scratch_bytes: settings.get("private_segment_fixed_size"),
-                argument_bytes: argument_bytes.unwrap_or_else(|| settings.get("kernarg_size")),
+                lds_bytes: settings.get(Key::GROUP_SEGMENT_FIXED_SIZE),
+                scratch_bytes: settings.get(Key::PRIVATE_SEGMENT_FIXED_SIZE),
+                argument_bytes: argument_bytes.unwrap_or_else(|| settings.get(Key::KERNARG_SIZE)),
                 workgroup_size,
-                name: name.into(),
+                name: lossy(name).into(),
             }
         });
         described.chain(self.symbols.iter().filter_map(|symbol| self.kernel_with_header(symbol))).collect()

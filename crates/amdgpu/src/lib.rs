@@ -20,6 +20,7 @@
 
 mod asm;
 pub mod bundle;
+mod compression;
 mod dis;
 pub mod info;
 mod isa;
@@ -30,7 +31,7 @@ mod syntax;
 pub mod table;
 mod target;
 
-pub use asm::{Includes, Options, assemble, list};
+pub use asm::{Includes, Options, assemble, list, list_to};
 pub use dis::{Decoded, Functions, check, decode, disassemble, list_bytes};
 pub use isa::{
     DecodedOperand, Decoder, Dialect, Encoder, Half, Instruction, OperandValue, Printer, RegisterFile, Style,

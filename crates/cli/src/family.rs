@@ -53,6 +53,11 @@ pub trait Commands: Args + Sync {
     /// The extension of what `as` writes.
     fn extension(options: &Self::AsOptions) -> &'static str;
 
+    /// What to say of an input of another family, if an option is given that cannot be ignored.
+    fn exclusive(_: &Self::AsOptions) -> Option<&'static str> {
+        None
+    }
+
     /// `irloom check`. Several may run at once.
     fn check(&self, job: &Job, report: &mut Report);
 
@@ -119,6 +124,13 @@ macro_rules! families {
             }
 
             pub fn assemble(&self, options: &AsOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
+                $(#[cfg(feature = $feature)]
+                if job.format.family() != irloom::Family::$family
+                    && let Some(message) = crate::$module::$family::exclusive(&options.$module)
+                {
+                    report.push(irloom::Diagnostic::error("wrong-family", message));
+                    return Ok(());
+                })*
                 match job.format.family() {
                     $(#[cfg(feature = $feature)]
                     irloom::Family::$family => self.$module.assemble(&options.$module, job, report, out),)*

@@ -61,7 +61,7 @@ impl Assembler<'_> {
     }
 
     /// Emits `pattern` `count` times.
-    fn repeat(&mut self, pattern: &[u8], count: u64, start: usize, text: &mut Cursor) -> Parsed {
+    pub(super) fn repeat(&mut self, pattern: &[u8], count: u64, start: usize, text: &mut Cursor) -> Parsed {
         let bytes = count.saturating_mul(pattern.len() as u64);
         if self.section().kind == NOBITS && bytes < 1 << 48 && self.section().zeros < 1 << 48 {
             self.section().zeros += bytes.saturating_sub(pattern.len() as u64);

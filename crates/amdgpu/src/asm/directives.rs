@@ -213,18 +213,21 @@ impl Assembler<'_> {
             return self.redefined(id, start, text);
         }
         let is_local = is_local || symbol.binding == Some(LOCAL);
-        let state =
-            if is_local { State::Label(self.within(".bss", |pass| pass.reserve(size, align.into()))) } else { shared };
+        let state = if is_local {
+            State::Label(self.within(".bss", |pass| pass.reserve(size, align.into(), start, text))?)
+        } else {
+            shared
+        };
         let binding = if is_local { Some(LOCAL) } else { symbol.binding.or(Some(GLOBAL)) };
         self.symbols[id].describe(state, binding, DATA, size);
         Ok(())
     }
 
-    fn reserve(&mut self, size: u64, align: u64) -> Place {
-        let section = self.section();
-        let offset = section.size().next_multiple_of(align);
-        (section.align, section.zeros) = (section.align.max(align), offset + size - section.data.len() as u64);
-        Place { offset, ..self.here() }
+    fn reserve(&mut self, size: u64, align: u64, start: usize, text: &mut Cursor) -> Parsed<Place> {
+        let (here, section) = (self.here(), self.section());
+        section.align = section.align.max(align);
+        let offset = here.offset.next_multiple_of(align);
+        self.repeat(&[0], offset + size - here.offset, start, text).map(|()| Place { offset, ..here })
     }
 
     fn local_data(&mut self, text: &mut Cursor) -> Parsed {

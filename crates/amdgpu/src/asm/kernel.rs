@@ -5,9 +5,9 @@ use super::errors::Site;
 use super::finish::{Fixup, Purpose};
 use super::symbols::{Place, State};
 use crate::isa::fits;
-use crate::metadata::{self, Flavor, Metadata};
+use crate::metadata::{self, Flavor, Packed};
 use crate::object::consts::{DATA, DEFAULT, GLOBAL, LOCAL, NOBITS, PROTECTED};
-use crate::object::descriptor::{self, FIELDS, PREFIX, Settings};
+use crate::object::descriptor::{self, FIELDS, Key, PREFIX, Settings};
 use crate::object::{kernel_code, note};
 use crate::syntax::{Binary, Cursor, Node, Parsed, Scope, Specifier, Value, lossy};
 use crate::target::System;
@@ -27,7 +27,7 @@ struct Descriptor {
 pub struct Kernels {
     /// Their values may name symbols that come later, so they are encoded at the end.
     descriptors: Vec<Descriptor>,
-    pal_metadata: Option<Metadata>,
+    pal_metadata: Option<Vec<u8>>,
     pal_registers: BTreeMap<u32, u32>,
     /// The first statement that was skipped because nothing names the processor.
     pub first_without_target: Option<Site>,
@@ -120,7 +120,7 @@ impl Assembler<'_> {
             purpose: Purpose::Data(8),
             site,
         });
-        let wave32 = Settings::index(&self.platform.target, b"wavefront_size32");
+        let wave32 = Key::WAVEFRONT_SIZE32.row(&self.platform.target);
         if let Some(index) = wave32.filter(|&index| given.iter().all(|setting| setting.0 != index)) {
             given.push((index, Value::Constant((self.platform.target.wave_size() == 32).into()), site));
         }
@@ -168,7 +168,8 @@ impl Assembler<'_> {
             waves[usize::from(settings.is_wave32())] = true;
             match settings.encode() {
                 Ok(bytes) => self.contents(place, bytes.len()).iter_mut().zip(bytes).for_each(|(old, new)| *old |= new),
-                Err((name, rule)) if is_whole => {
+                Err((key, rule)) if is_whole => {
+                    let name = key.name();
                     let site =
                         given.iter().find(|setting| FIELDS[setting.0].name == name).map_or(site, |setting| setting.2);
                     self.report(site, Diagnostic::error("kernel-descriptor", format!("`{PREFIX}{name}` {rule}")));
@@ -185,7 +186,7 @@ impl Assembler<'_> {
             self.next_plan.wave64 = true;
         }
         if let Some(metadata) = self.kernels.pal_metadata.take() {
-            self.add_note(note::METADATA, &metadata.to_msgpack());
+            self.add_note(note::METADATA, &metadata);
         } else if !self.kernels.pal_registers.is_empty() {
             let pairs: Vec<_> =
                 self.kernels.pal_registers.iter().map(|(&register, &value)| [register, value]).collect();
@@ -249,23 +250,17 @@ impl Assembler<'_> {
             yaml.extend_from_slice(content);
             yaml.push(b'\n');
         }
-        let (yaml, quotes_count) = (lossy(&yaml), self.is_exact());
-        let read = match flavor {
-            Flavor::Hsa if self.listing.is_none() => {
-                metadata::pack(&yaml, flavor, quotes_count).map(|packed| self.add_note(note::METADATA, &packed))
+        let read = metadata::pack(&lossy(&yaml), flavor, self.is_exact()).map(|packed| {
+            self.list_with(|out| {
+                out.extend(format!("\t.{name}\n").bytes());
+                Packed(&packed).print(flavor == Flavor::Pal, out);
+                out.extend(format!("\n\t{end}\n").bytes());
+            });
+            match flavor {
+                Flavor::Hsa => self.add_note(note::METADATA, &packed),
+                Flavor::Pal => self.kernels.pal_metadata = Some(packed),
             }
-            _ => metadata::parse(&yaml, flavor, quotes_count).map(|metadata| {
-                self.list_with(|out| {
-                    out.extend(format!("\t.{name}\n").bytes());
-                    metadata.print(flavor == Flavor::Pal, out);
-                    out.extend(format!("\n\t{end}\n").bytes());
-                });
-                match flavor {
-                    Flavor::Hsa => self.add_note(note::METADATA, &metadata.to_msgpack()),
-                    Flavor::Pal => self.kernels.pal_metadata = Some(metadata),
-                }
-            }),
-        };
+        });
         for problem in read.err().unwrap_or_default() {
             let offset = starts.get(problem.line).or(starts.last()).map_or(start, |line| line + problem.column);
             let site = self.errors.passing_site(text.text, offset.min(text.text.len()));
@@ -289,6 +284,11 @@ impl Assembler<'_> {
 /// The rest of a line of YAML, without a comment in the assembler's own syntax.
 fn yaml_line<'a>(text: &mut Cursor<'a>) -> &'a [u8] {
     let (start, mut quote) = (text.at, None);
+    let rest = &text.text[start.min(text.text.len())..];
+    // Quotes matter only in a line that may have a comment.
+    if let Some(length) = memchr::memchr3(b'\n', b';', b'/', rest).filter(|&length| rest[length] == b'\n') {
+        text.at += length;
+    }
     while text.peek() != b'\n' && (quote.is_some() || !text.at_end()) {
         match (quote, text.peek()) {
             (None, opening @ (b'\'' | b'"')) => quote = Some(opening),

@@ -10,42 +10,60 @@ use crate::object::descriptor::{FIELDS, PREFIX, Settings};
 use crate::syntax::{Binary, Function, Node, SymbolId, Value};
 use crate::target::System;
 use irloom_base::{Emit, descend, limits};
+use std::io::{self, Write};
 
 /// The column where comments start.
 const COMMENT_COLUMN: usize = 40;
 
-pub struct Listing {
+/// So much of the listing is written at a time.
+const PIECE_BYTES: usize = 128 << 10;
+
+pub struct Listing<'a> {
+    out: &'a mut (dyn Write + Send),
+    written: io::Result<()>,
+    /// What is yet to be written.
     text: Vec<u8>,
+    has_begun: bool,
     with_encodings: bool,
     /// The section that was listed last.
     section: Option<u32>,
 }
 
-impl Listing {
-    pub fn new(with_encodings: bool) -> Self {
-        Self { text: Vec::new(), with_encodings, section: None }
+impl<'a> Listing<'a> {
+    pub fn new(with_encodings: bool, out: &'a mut (dyn Write + Send)) -> Self {
+        Self { out, written: Ok(()), text: Vec::new(), has_begun: false, with_encodings, section: None }
     }
 
-    pub fn into_text(self) -> Vec<u8> {
-        self.text
+    fn flush(&mut self) {
+        if self.written.is_ok() {
+            self.written = self.out.write_all(&self.text);
+        }
+        self.text.clear();
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.flush();
+        self.written
     }
 }
 
 /// Appends the comment with an instruction's bytes to the line that starts at `line` with a tab.
 pub fn print_encoding(instruction: &Instruction, hole: Option<Hole>, line: usize, out: &mut Vec<u8>) {
-    let mut bytes = Vec::new();
-    instruction.emit(&mut bytes);
-    out.resize((line + 1 + COMMENT_COLUMN).max(out.len() + 1), b' ');
+    const DIGITS: &[u8; 16] = b"0123456789abcdef";
+    let end = out.len();
+    instruction.emit(out);
+    let bytes = smallvec::SmallVec::<[u8; 32]>::from_slice(&out[end..]);
+    out.truncate(end);
+    out.resize((line + 1 + COMMENT_COLUMN).max(end + 1), b' ');
     out.put("; encoding: [");
-    for (byte, offset) in bytes.into_iter().zip(0u8..) {
-        out.put(if offset == 0 { "" } else { "," });
+    for (&byte, offset) in bytes.iter().zip(0u8..) {
         if hole.is_some_and(|hole| if let Hole::Literal(start, _) = hole { offset >= start } else { offset < 2 }) {
-            out.push(b'A');
+            out.put("A,");
         } else {
-            out.put("0x");
-            out.put_hex(byte.into(), 2);
+            out.extend_from_slice(&[b'0', b'x', DIGITS[usize::from(byte >> 4)], DIGITS[usize::from(byte & 15)], b',']);
         }
     }
+    out.pop();
     out.push(b']');
 }
 
@@ -107,15 +125,18 @@ impl Assembler<'_> {
         }
     }
 
-    #[cold]
+    #[inline(never)]
     fn add_to_listing(&mut self, print: impl FnOnce(&Self, &mut Vec<u8>)) {
-        if let Some(listing) = &mut self.listing {
-            let mut text = std::mem::take(&mut listing.text);
-            if text.is_empty() && self.system() == System::Hsa {
-                text.put(&format!("\t.amdgcn_target \"{}\"\n", self.platform.full_name()));
-            }
-            print(self, &mut text);
-            self.listing.iter_mut().for_each(|listing| listing.text = std::mem::take(&mut text));
+        let Some(listing) = &mut self.listing else { return };
+        let mut text = std::mem::take(&mut listing.text);
+        if !std::mem::replace(&mut listing.has_begun, true) && self.system() == System::Hsa {
+            text.put(&format!("\t.amdgcn_target \"{}\"\n", self.platform.full_name()));
+        }
+        print(self, &mut text);
+        let Some(listing) = &mut self.listing else { return };
+        listing.text = text;
+        if listing.text.len() >= PIECE_BYTES {
+            listing.flush();
         }
     }
 
@@ -213,14 +234,9 @@ impl Assembler<'_> {
             for (index, field) in
                 FIELDS.iter().enumerate().filter(|(_, field)| (field.exists)(settings.target) && is_listed(field.name))
             {
-                let default = if field.name == "user_sgpr_count" {
-                    settings.implied_user_sgprs()
-                } else {
-                    (field.default)(settings.target)
-                };
                 ["\t\t", PREFIX, field.name, " "].into_iter().for_each(|text| out.put(text));
                 let value = given.iter().find(|setting| setting.0 == index).map(|setting| setting.1);
-                pass.symbols.print(value.unwrap_or(Value::Constant(default as i64)), 0, out);
+                pass.symbols.print(value.unwrap_or_else(|| Value::Constant(settings.default(index) as i64)), 0, out);
                 out.push(b'\n');
             }
             out.put("\t.end_amdhsa_kernel\n");
@@ -255,9 +271,10 @@ impl Assembler<'_> {
                 out.resize(out.len() + COMMENT_COLUMN, b' ');
                 out.put(";   fixup A - offset: ");
                 out.put_int(offset);
-                [", value: ", &crate::syntax::lossy(&symbolic), ", kind: ", kind]
-                    .into_iter()
-                    .for_each(|text| out.put(text));
+                out.put(", value: ");
+                out.extend_from_slice(&symbolic);
+                out.put(", kind: ");
+                out.put(kind);
                 size.into_iter().for_each(|size| out.put_int(size));
             }
             out.push(b'\n');

@@ -83,14 +83,26 @@ pub fn assemble(source: &[u8], options: &Options) -> (Option<Object<'static>>, R
 
 /// Reads `source`, and lists its statements as `llvm-mc` does. The listing goes on after an error.
 pub fn list(source: &[u8], options: &Options, with_encodings: bool) -> (Vec<u8>, Report) {
+    let mut text = Vec::new();
+    let (_, report) = list_to(source, options, with_encodings, &mut text);
+    (text, report)
+}
+
+/// The same as [`list`], but the listing is written to `out` as it grows.
+pub fn list_to(
+    source: &[u8],
+    options: &Options,
+    with_encodings: bool,
+    out: &mut (dyn io::Write + Send),
+) -> (io::Result<()>, Report) {
     let plan = Plan::default();
     match Assembler::new(source, options, &plan) {
         Ok(mut pass) => {
-            pass.listing = Some(listing::Listing::new(with_encodings));
+            pass.listing = Some(listing::Listing::new(with_encodings, out));
             pass.read_all();
-            (pass.listing.take().map(listing::Listing::into_text).unwrap_or_default(), pass.into_report())
+            (pass.listing.take().map_or(Ok(()), listing::Listing::finish), pass.into_report())
         }
-        Err(error) => (Vec::new(), error.into()),
+        Err(error) => (Ok(()), error.into()),
     }
 }
 
@@ -128,7 +140,7 @@ struct Assembler<'a> {
     lines: dwarf::Lines,
     frames: dwarf::Frames,
     errors: errors::Errors,
-    listing: Option<listing::Listing>,
+    listing: Option<listing::Listing<'a>>,
     /// Why the statements that follow are not read.
     halt: Option<statement::Halt>,
 }

@@ -177,7 +177,8 @@ impl Assembler<'_> {
             return text.fail(start, "no-contents", "this section has no contents, so it can hold no instruction");
         }
         self.encoder.instruction.emit(section.data.to_mut());
-        if let Some((expression, hole, at)) = self.encoder.instruction.hole() {
+        // A listing fills nothing in.
+        if let Some((expression, hole, at)) = self.encoder.instruction.hole().filter(|_| self.listing.is_none()) {
             let (offset, purpose) = match hole {
                 Hole::Literal(offset, size) if self.symbols.is_relative(expression) => {
                     (offset, Purpose::Distance(size))

@@ -4,46 +4,17 @@ use super::Piece;
 use super::code::Coder;
 use super::survey::Survey;
 use crate::isa::{Dialect, Encoder};
-use crate::metadata::Metadata;
-use crate::object::consts::{EXECUTE, NOTE};
+use crate::object::Object;
+use crate::object::consts::EXECUTE;
 use crate::object::descriptor::{PREFIX, Settings};
-use crate::object::{Object, note};
 use crate::syntax::lossy;
-use crate::target::System;
 use irloom_base::{Diagnostic, Report, parallel};
 use rustc_hash::FxHashSet;
 
 /// Checks an object's notes, descriptors and code. The wave size comes from the object unless it is given.
 pub fn check(object: &Object, wave_size: Option<u32>) -> Report {
-    let mut report = Report::default();
-    for section in
-        object.sections.iter().filter(|section| section.kind == NOTE && note::decode(&section.data).is_none())
-    {
-        let error = Diagnostic::error("damaged-object", "a note reaches past the end of its section");
-        report.push(error.in_binary(None, format!("section `{}`", lossy(&section.name))));
-    }
-    let mut described = FxHashSet::default();
-    for (_, name, bytes) in object.descriptors() {
-        described.insert([name, b".kd"].concat());
-        if let Err((setting, rule)) = Settings::decode(&object.target, bytes).encode() {
-            let warning = Diagnostic::warning("kernel-descriptor", format!("`{PREFIX}{setting}` {rule}"));
-            report.push(warning.in_binary(None, format!("the descriptor of `{}`", lossy(name))));
-        }
-    }
-    for metadata in object.metadata() {
-        let mut problems = match &metadata {
-            None => vec!["it is no MessagePack, or holds binary data".into()],
-            Some(metadata) if object.system == System::Hsa => metadata.hsa_problems(),
-            Some(_) => Vec::new(),
-        };
-        let kernels = metadata.iter().filter_map(|root| root.get("amdhsa.kernels")).flat_map(Metadata::items);
-        let symbols = kernels.filter_map(|kernel| kernel.get(".symbol")?.as_str());
-        let missing = symbols.filter(|symbol| !described.contains(symbol.as_bytes()));
-        let warning = |symbol| Diagnostic::warning("metadata", format!("no descriptor has the name `{symbol}`"));
-        let findings =
-            problems.drain(..).map(|problem| Diagnostic::error("metadata", problem)).chain(missing.map(warning));
-        report.diagnostics.extend(findings.map(|finding| finding.in_binary(None, "the metadata")));
-    }
+    let mut report = object.check_notes();
+    check_descriptors(object, &mut report);
     let survey = Survey::new(object, wave_size);
     let mut pieces = survey.pieces(|_| None);
     pieces
@@ -54,6 +25,24 @@ pub fn check(object: &Object, wave_size: Option<u32>) -> Report {
     };
     report.diagnostics.extend(parallel::map(batches, Coder::for_checking, examine).into_iter().flatten());
     report
+}
+
+fn check_descriptors(object: &Object, report: &mut Report) {
+    let mut described = FxHashSet::default();
+    for (_, name, bytes) in object.descriptors() {
+        described.insert(name);
+        if let Err((setting, rule)) = Settings::decode(&object.target, bytes).encode() {
+            let warning = Diagnostic::warning("kernel-descriptor", format!("`{PREFIX}{}` {rule}", setting.name()));
+            report.push(warning.in_binary(None, format!("the descriptor of `{}`", lossy(name))));
+        }
+    }
+    let kernels = object.metadata_notes().filter_map(|note| note.kernels([".symbol"])).flatten();
+    for symbol in kernels.filter_map(|[symbol]| symbol.as_bytes()) {
+        if symbol.strip_suffix(b".kd").is_none_or(|name| !described.contains(name)) {
+            let warning = Diagnostic::warning("metadata", format!("no descriptor has the name `{}`", lossy(symbol)));
+            report.push(warning.in_binary(None, "the metadata"));
+        }
+    }
 }
 
 impl Survey<'_> {

@@ -1,7 +1,7 @@
 //! Notes as the directives that make them.
 
 use super::survey::Survey;
-use crate::metadata::{self, Flavor, Metadata};
+use crate::metadata::{self, Flavor, Packed};
 use crate::object::consts::{ALLOC, NOTE};
 use crate::object::{Object, Section, note};
 use crate::syntax::lossy;
@@ -33,7 +33,7 @@ pub fn directives(survey: &Survey, section: &Section) -> Option<Vec<u8>> {
             let (flavor, name) =
                 if is_hsa { (Flavor::Hsa, "amdgpu_metadata") } else { (Flavor::Pal, "amdgpu_pal_metadata") };
             let mut yaml = Vec::new();
-            Metadata::from_msgpack(entry.contents)?.print(!is_hsa, &mut yaml);
+            Packed(entry.contents).print(!is_hsa, &mut yaml)?;
             let yaml = lossy(&yaml);
             text.put(&format!("\t.{name}\n{yaml}\t.end_{name}\n"));
             note::encode(note::METADATA, &metadata::pack(&yaml, flavor, true).ok()?)

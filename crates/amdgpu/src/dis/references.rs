@@ -48,7 +48,7 @@ impl Survey<'_> {
                 crate::object::Symbol { kind: SECTION, home: Home::Section(section), .. } => Goal::Section(section),
                 _ => Goal::Symbol(index),
             });
-            match self.place_of(addend as u64).filter(|_| kind == RELATIVE64) {
+            match (kind == RELATIVE64).then(|| self.place_of(addend as u64)).flatten() {
                 Some((section, addend)) => Reference { offset, kind: ABS64, goal: Goal::Section(section), addend },
                 None => Reference { offset, kind, goal, addend },
             }
@@ -73,12 +73,10 @@ impl Survey<'_> {
 
     /// The section that has `address` in a linked object, and the offset there.
     pub(super) fn place_of(&self, address: u64) -> Option<(u32, i64)> {
-        let offsets = self.object.sections.iter().zip(0..).filter(|(section, _)| section.is(ALLOC)).filter_map(
-            |(section, index)| {
-                Some((address.checked_sub(section.address).filter(|&offset| offset <= section.size())?, index))
-            },
-        );
-        offsets.min().map(|(offset, index)| (index, offset as i64))
+        let before = &self.loaded[..self.loaded.partition_point(|&(start, _)| start <= address)];
+        let &(start, index) = before.last()?;
+        let offset = address - start;
+        (offset <= self.object.sections[index as usize].size()).then_some((index, offset as i64))
     }
 
     pub(super) fn references_in(&self, section: u32, range: Range<u64>) -> &[Reference] {

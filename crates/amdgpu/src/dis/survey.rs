@@ -3,7 +3,7 @@
 use super::references::{Goal, Reference};
 use crate::isa::Decoder;
 use crate::metadata::Metadata;
-use crate::object::consts::{DEFAULT, FILE, FUNCTION, LOCAL, PROTECTED, SECTION};
+use crate::object::consts::{ALLOC, DEFAULT, FILE, FUNCTION, LOCAL, PROTECTED, SECTION};
 use crate::object::descriptor::{self, ENTRY_OFFSET, FIELDS, PREFIX, Settings};
 use crate::object::{Home, Object, Section, relocation};
 use crate::target::{System, Target};
@@ -59,6 +59,8 @@ pub struct Survey<'a> {
     /// The code that has the other wave size, in order.
     exceptions: Vec<(u32, Range<u64>)>,
     pub order: Vec<Entry>,
+    /// The address and the index of each section that is loaded, in order. Of those at one address, the largest is last.
+    pub loaded: Vec<(u64, u32)>,
     /// The symbols whose own names source cannot use.
     renamed: FxHashMap<u32, Vec<u8>>,
     /// The sections that have the name of an earlier one.
@@ -82,6 +84,9 @@ impl<'a> Survey<'a> {
             })
             .collect();
         order.sort_unstable();
+        let loaded = object.sections.iter().zip(0..).filter(|(section, _)| section.is(ALLOC));
+        let mut loaded: Vec<_> = loaded.map(|(section, index)| (section.address, index)).collect();
+        loaded.sort_by_key(|&(address, index)| (address, object.sections[index as usize].size()));
         let (target, mut seen) = (object.target.clone().with_halves(), FxHashSet::default());
         let repeated = (0..).zip(&object.sections).filter(|(_, section)| !seen.insert(&section.name));
         let mut survey = Self {
@@ -92,6 +97,7 @@ impl<'a> Survey<'a> {
             decoders: Default::default(),
             exceptions: Vec::new(),
             order,
+            loaded,
             renamed: FxHashMap::default(),
             repeated_sections: repeated.map(|(index, _)| index).collect(),
             references: Vec::new(),

@@ -280,7 +280,7 @@ impl Reader<'_, '_> {
             let help = "a range goes upward, and holds 1 to 12, 16 or 32 registers";
             return self.text.refuse(start, "register-range", "no operand is a range of this size", help);
         }
-        let prefix = ["v", "s", "a", "ttmp"][file as usize];
+        let prefix = file.prefix();
         // There, further bits of the number come from a mode register.
         let may_overhang = file == File::Vector && self.target.has(Has::GFX1250);
         if !(0..count).contains(&first) || first + size > count && !may_overhang {

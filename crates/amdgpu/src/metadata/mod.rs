@@ -6,7 +6,8 @@ mod print;
 mod schema;
 mod yaml;
 
-pub(crate) use pieces::{pack, parse};
+pub(crate) use msgpack::Packed;
+pub(crate) use pieces::pack;
 pub(crate) use yaml::Flavor;
 
 /// The key of the list that makes metadata large. Where they can be, its items are dealt with one at a time.
@@ -59,8 +60,12 @@ impl Metadata {
         if let Self::Integer(value) = self { Some(*value) } else { None }
     }
 
-    /// What a word of YAML means when nothing says which type it has.
-    fn infer(text: &str) -> Self {
+    /// What a word of YAML means when nothing says which type it has, unless that is text.
+    fn non_text(text: &str) -> Option<Self> {
+        // Every key starts so.
+        if matches!(text.as_bytes(), [b'.', b'a'..=b'z', ..]) {
+            return None;
+        }
         let unsigned = |text: &str| {
             let (digits, radix) = match text.as_bytes() {
                 [b'0', b'x' | b'X', _, ..] => (&text[2..], 16),
@@ -71,7 +76,7 @@ impl Metadata {
             };
             u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+'))
         };
-        match text {
+        Some(match text {
             "true" | "false" => Self::Boolean(text == "true"),
             _ if let Some(value) = unsigned(text) => Self::Integer(value),
             _ if let Some(value) =
@@ -79,7 +84,7 @@ impl Metadata {
             {
                 if value == 0 { Self::Integer(0) } else { Self::Negative(value) }
             }
-            _ => text.parse().map_or_else(|_| Self::String(text.into()), Self::Float),
-        }
+            _ => Self::Float(text.parse().ok()?),
+        })
     }
 }

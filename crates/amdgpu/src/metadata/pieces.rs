@@ -11,36 +11,24 @@ use rmp::encode::ByteBuf;
 
 const PIECE_BYTES: usize = 64 << 10;
 
-/// Reads one document. With `quotes_count`, a quoted word is text even if it looks like a number.
-pub fn parse(text: &str, flavor: Flavor, quotes_count: bool) -> Result<Metadata, Vec<Problem>> {
-    let (mut root, kernels) = read(text, Reader { flavor, quotes_count, is_piece: false }, Vec::push)?;
-    if let Metadata::Map(entries) = &mut root
-        && let Some((_, Metadata::List(items))) = entries.iter_mut().find(|(key, _)| key.as_str() == Some(KERNELS))
-    {
-        items.extend(kernels.into_iter().flatten());
-    }
-    Ok(root)
-}
-
-/// Gives the MessagePack of what [`parse`] reads.
+/// The MessagePack of one document. With `quotes_count`, a quoted word is text even if it looks like a number.
 pub fn pack(text: &str, flavor: Flavor, quotes_count: bool) -> Result<Vec<u8>, Vec<Problem>> {
-    let encode = |(count, bytes): &mut (u32, ByteBuf), kernel: Metadata| {
-        kernel.encode(bytes);
-        *count += 1;
-    };
-    let (root, kernels) = read(text, Reader { flavor, quotes_count, is_piece: false }, encode)?;
+    let (root, kernels) = read(text, Reader { flavor, quotes_count, is_piece: false })?;
     Ok(root.to_msgpack_with_kernels(&kernels))
 }
 
-/// Gives the document without its kernels, and what `keep` has made of those in each piece.
-fn read<K: Default + Send>(
-    text: &str,
-    reader: Reader,
-    keep: impl Fn(&mut K, Metadata) + Sync,
-) -> Result<(Metadata, Vec<K>), Vec<Problem>> {
+/// Some kernels: their count, and their MessagePack.
+type Kernels = (u32, ByteBuf);
+
+/// Gives the document without its kernels, and those of each piece.
+fn read(text: &str, reader: Reader) -> Result<(Metadata, Vec<Kernels>), Vec<Problem>> {
     let document = |reader: Reader, text: &str| {
-        let mut kernels = K::default();
-        reader.read(text, &mut |kernel| keep(&mut kernels, kernel)).map(|root| (root, kernels))
+        let (mut count, mut bytes) = Kernels::default();
+        let root = reader.read(text, &mut |kernel| {
+            kernel.encode(&mut bytes);
+            count += 1;
+        })?;
+        Ok((root, (count, bytes)))
     };
     let in_pieces = || {
         let cuts = cuts(text).filter(|cuts| cuts.len() > 2 && reader.flavor == Flavor::Hsa)?;
@@ -58,16 +46,18 @@ fn read<K: Default + Send>(
 fn cuts(text: &str) -> Option<Vec<usize>> {
     let heading = format!("\n{KERNELS}:\n");
     // To YAML, a lone carriage return ends a line too.
-    let mut at = text.find(&heading).filter(|_| !text.contains('\r'))? + heading.len();
+    let mut at = text.find(&heading).filter(|_| memchr::memchr(b'\r', text.as_bytes()).is_none())? + heading.len();
     let indent = |line: &str| line.bytes().take_while(|&byte| byte == b' ').count();
     let (item_indent, mut cuts, mut next) = (indent(&text[at..]), vec![0], at + PIECE_BYTES);
     text[at + item_indent..].strip_prefix("- ")?;
-    for line in text[at..].split_inclusive('\n') {
-        let starts_item = indent(line) == item_indent && line[item_indent..].starts_with("- ");
+    for end in memchr::memchr_iter(b'\n', text.as_bytes()).filter(move |&end| end >= at) {
+        let line = &text[at..=end];
+        let own_indent = indent(line);
+        let starts_item = own_indent == item_indent && line[item_indent..].starts_with("- ");
         if starts_item && at >= next {
             cuts.push(at);
             next = at + PIECE_BYTES;
-        } else if !starts_item && indent(line) <= item_indent && line != "\n" {
+        } else if !starts_item && own_indent <= item_indent && line != "\n" {
             break;
         }
         at += line.len();
@@ -81,7 +71,7 @@ fn merge(roots: Vec<Metadata>) -> Option<Metadata> {
     let (first, others) = roots.split_first()?;
     let later = others.iter().flat_map(Metadata::entries).filter(|(key, _)| key.as_str() != Some(KERNELS));
     let mut root = Metadata::Map(first.entries().iter().chain(later).cloned().collect());
-    (sort_keys(&mut root).is_none() && ROOT.objection(&root).is_none()).then_some(root)
+    (sort_keys(&mut root).is_none() && ROOT.objection_to(&root).is_none()).then_some(root)
 }
 
 #[cfg(test)]
@@ -101,11 +91,10 @@ mod tests {
         for indent in ["", "  "] {
             let text = document(indent, |index| format!("k{index}"), "amdhsa.version:\n  - 1\n  - 2\n");
             assert!(cuts(&text).unwrap().len() > 3);
-            let root = parse(&text, Flavor::Hsa, true).ok().unwrap();
+            let root = Metadata::from_msgpack(&pack(&text, Flavor::Hsa, true).ok().unwrap()).unwrap();
             let names = root.get(KERNELS).unwrap().items().iter().map(|kernel| kernel.get(".name").cloned());
             assert!(names.eq((0..600).map(|index| Some(Metadata::String(format!("k{index}"))))));
             assert_eq!(root.entries().len(), 3);
-            assert_eq!(pack(&text, Flavor::Hsa, true).ok(), Some(root.to_msgpack()));
         }
     }
 

@@ -1,69 +1,87 @@
 //! Metadata as YAML, laid out as compilers print it.
 
 use super::Metadata;
+use super::msgpack::{Packed, Token};
 use irloom_base::Emit;
 
 /// Short keys are padded to this many columns.
 const KEY_COLUMNS: usize = 16;
 
 impl Metadata {
-    /// Appends it as a YAML document. `hexadecimal` is how PAL's numbers are usually shown.
+    /// Appends what [`to_msgpack`](Self::to_msgpack) stores as a YAML document. `hexadecimal` is how PAL's numbers are
+    /// usually shown.
     pub fn print(&self, hexadecimal: bool, out: &mut Vec<u8>) {
+        Packed(&self.to_msgpack()).print(hexadecimal, out);
+    }
+}
+
+impl Packed<'_> {
+    /// Appends it as a YAML document.
+    pub fn print(mut self, hexadecimal: bool, out: &mut Vec<u8>) -> Option<()> {
         out.put("---\n");
-        self.print_block(0, hexadecimal, out);
+        let root = self.token(0)?;
+        self.print_block(root, 0, hexadecimal, out)?;
         out.put("...\n");
+        self.finish()
     }
 
-    fn is_block(&self) -> bool {
-        !self.items().is_empty() || !self.entries().is_empty()
-    }
-
-    /// Prints whole lines. The first is indented already.
-    fn print_block(&self, depth: u32, hexadecimal: bool, out: &mut Vec<u8>) {
+    /// Prints the value that starts with `token`, in whole lines. The first is indented already.
+    fn print_block(&mut self, token: Token, depth: u32, hexadecimal: bool, out: &mut Vec<u8>) -> Option<()> {
         let indent = |out: &mut Vec<u8>, depth: u32| out.resize(out.len() + 2 * depth as usize, b' ');
-        if !self.is_block() {
-            self.print_word(hexadecimal, out);
-            return out.push(b'\n');
-        }
-        let items = self.items().iter().map(|item| (None, item));
-        for (index, (key, value)) in
-            items.chain(self.entries().iter().map(|(key, value)| (Some(key), value))).enumerate()
-        {
+        let (Token::List(count @ 1..) | Token::Map(count @ 1..)) = token else {
+            print_word(token, hexadecimal, out);
+            out.push(b'\n');
+            return Some(());
+        };
+        for index in 0..count {
             indent(out, if index == 0 { 0 } else { depth });
             let start = out.len();
-            key.into_iter().for_each(|key| key.print_word(hexadecimal, out));
-            match key {
-                None => out.put("- "),
-                Some(_) if value.is_block() => {
+            if let Token::Map(_) = token {
+                print_word(self.value(depth + 1)?, hexadecimal, out);
+            }
+            let value = self.token(depth + 1)?;
+            match token {
+                Token::List(_) => out.put("- "),
+                _ if value.inner_values() > 0 => {
                     out.put(":\n");
                     indent(out, depth + 1);
                 }
-                Some(_) => {
+                _ => {
                     out.put(": ");
                     out.resize(out.len().max(start + KEY_COLUMNS + 1), b' ');
                 }
             }
-            value.print_block(depth + 1, hexadecimal, out);
+            self.print_block(value, depth + 1, hexadecimal, out)?;
         }
-    }
-
-    fn print_word(&self, hexadecimal: bool, out: &mut Vec<u8>) {
-        match self {
-            Self::Integer(value @ 1..) if hexadecimal => out.put(&format!("{value:#x}")),
-            Self::Integer(value) => out.put_int(*value),
-            Self::Negative(value) => out.put_int(*value),
-            Self::Nil => out.put("!nil ''"),
-            Self::Boolean(value) => out.put(if *value { "true" } else { "false" }),
-            Self::Float(value) => out.put(&format!("{value:?}")),
-            Self::String(text) => print_text(text, out),
-            Self::List(_) => out.put("[]"),
-            Self::Map(_) => out.put("{}"),
-        }
+        Some(())
     }
 }
 
+fn print_word(token: Token, hexadecimal: bool, out: &mut Vec<u8>) {
+    match token {
+        Token::Integer(value @ 1..) if hexadecimal => out.put(&format!("{value:#x}")),
+        Token::Integer(value) => out.put_int(value),
+        Token::Negative(value) => out.put_int(value),
+        Token::Nil => out.put("!nil ''"),
+        Token::Boolean(value) => out.put(if value { "true" } else { "false" }),
+        Token::Single(value) => out.put(&format!("{value:?}")),
+        Token::Double(value) => out.put(&format!("{value:?}")),
+        // Every key is like this.
+        Token::String(text @ [b'.', b'a'..=b'z', ..]) if text.iter().all(|&byte| is_in_key(byte)) => {
+            out.extend_from_slice(text)
+        }
+        Token::String(text) => print_text(&crate::syntax::lossy(text), out),
+        Token::List(_) => out.put("[]"),
+        Token::Map(_) => out.put("{}"),
+    }
+}
+
+fn is_in_key(byte: u8) -> bool {
+    matches!(byte, b'a'..=b'z' | b'_' | b'.')
+}
+
 fn print_text(text: &str, out: &mut Vec<u8>) {
-    let is_number_or_truth = Metadata::infer(text).as_str().is_none();
+    let is_number_or_truth = Metadata::non_text(text).is_some();
     out.put(if is_number_or_truth { "!str " } else { "" });
     let is_reserved =
         is_number_or_truth || ["true", "false", "null"].iter().any(|word| text.eq_ignore_ascii_case(word));

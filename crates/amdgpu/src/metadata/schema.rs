@@ -1,6 +1,8 @@
 //! What the HSA runtime expects of metadata. Keys that it does not know are free.
 
 use super::Metadata;
+use super::msgpack::{Packed, Token};
+use crate::syntax::lossy;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Shape {
@@ -61,67 +63,95 @@ pub const ROOT: Shape =
     Map(&[("amdhsa.version", Integers(2)), ("amdhsa.kernels", List(&KERNEL))], &[("amdhsa.printf", List(&Text))]);
 
 impl Shape {
-    /// The shape of an item, or of the value of `key`.
-    pub fn inner(self, key: Option<&str>) -> Self {
+    /// The shape of an item, or of the value of `key`. With it comes a bit that stands for the key, if that is required.
+    #[inline]
+    pub fn inner(self, key: Token) -> (Self, u32) {
         match self {
-            Integers(_) => Integer,
-            List(item) => *item,
-            Map(required, others) => {
-                required.iter().chain(others).find(|row| Some(row.0) == key).map_or(Self::Any, |row| row.1)
+            Integers(_) => (Integer, 0),
+            List(item) => (*item, 0),
+            Map(required, _) if let Some(index) = required.iter().position(|row| key.is(row.0)) => {
+                (required[index].1, 1 << index)
             }
-            _ => Self::Any,
+            Map(_, others) => (others.iter().find(|row| key.is(row.0)).map_or(Self::Any, |row| row.1), 0),
+            _ => (Self::Any, 0),
         }
     }
 
-    /// What is wrong with `value` itself, whatever it holds.
-    pub fn objection(self, value: &Metadata) -> Option<String> {
+    /// What is wrong with a value itself, whatever it holds. `keys` has the bits of its required keys.
+    #[inline]
+    pub fn objection(self, value: Token, keys: u32) -> Option<String> {
+        let fits = match (self, value) {
+            (Self::Any, _) | (Integer, Token::Integer(_) | Token::Negative(_)) | (Boolean, Token::Boolean(_)) => true,
+            (Text, Token::String(_)) | (List(_), Token::List(_)) => true,
+            (OneOf(choices), _) => choices.iter().any(|choice| value.is(choice)),
+            (Integers(wanted), Token::List(count)) => count as usize == wanted,
+            (Map(required, _), Token::Map(_)) => keys.count_ones() as usize == required.len(),
+            _ => false,
+        };
+        (!fits).then(|| self.explain(value, keys))
+    }
+
+    #[cold]
+    fn explain(self, value: Token, keys: u32) -> String {
         let expected = match (self, value) {
-            (Self::Any, _)
-            | (Integer, Metadata::Integer(_) | Metadata::Negative(_))
-            | (Boolean, Metadata::Boolean(_)) => return None,
-            (Text, Metadata::String(_)) | (List(_), Metadata::List(_)) => return None,
-            (OneOf(choices), Metadata::String(text)) if choices.contains(&&**text) => return None,
-            (Integers(count), Metadata::List(items)) if items.len() == count => return None,
-            (Map(required, _), Metadata::Map(_)) => {
-                let missing: Vec<_> = required.iter().map(|row| row.0).filter(|key| value.get(key).is_none()).collect();
-                return (!missing.is_empty()).then(|| format!("this map lacks `{}`", missing.join("`, `")));
+            (Map(required, _), Token::Map(_)) => {
+                let missing = required.iter().zip(0..).filter(|(_, bit)| keys >> bit & 1 == 0).map(|(row, _)| row.0);
+                return format!("this map lacks `{}`", missing.collect::<Vec<_>>().join("`, `"));
             }
             (Integer, _) => "an integer".into(),
             (Boolean, _) => "`true` or `false`".into(),
-            (Text, _) => "text".into(),
+            (Text | Self::Any, _) => "text".into(),
             (OneOf(choices), _) => format!("one of {}", choices.join(", ")),
             (Integers(count), _) => format!("a list of {count} integers"),
             (List(_), _) => "a list".into(),
             (Map(..), _) => "a map".into(),
         };
-        Some(format!("expected {expected}"))
+        format!("expected {expected}")
     }
 
-    /// `path` is the way to `value`: at each step a key, or else an index.
-    fn check<'a>(self, value: &'a Metadata, path: &mut Vec<Result<&'a str, usize>>, problems: &mut Vec<String>) {
-        if matches!(self, Self::Any) {
-            return;
+    /// The [`objection`](Self::objection) to a value of a tree.
+    pub fn objection_to(self, value: &Metadata) -> Option<String> {
+        let keys = value.entries().iter().fold(0, |keys, (key, _)| keys | self.inner(key.token()).1);
+        self.objection(value.token(), keys)
+    }
+
+    /// Checks the value that starts with `token`. Each problem has the way to it from there, and the objection.
+    fn check(self, token: Token, packed: &mut Packed, depth: u32, problems: &mut Vec<[String; 2]>) -> Option<()> {
+        let (mut keys, first) = (0, problems.len());
+        let count = if let Token::List(count) | Token::Map(count) = token { count } else { 0 };
+        for index in 0..count {
+            let key = if matches!(token, Token::Map(_)) { packed.value(depth + 1)? } else { Token::Nil };
+            let ((shape, bit), value, before) = (self.inner(key), packed.token(depth + 1)?, problems.len());
+            keys |= bit;
+            if value.inner_values() > 0 {
+                shape.check(value, packed, depth + 1, problems)?;
+            } else if let Some(objection) = shape.objection(value, 0) {
+                problems.push([String::new(), objection]);
+            }
+            for [path, _] in &mut problems[before..] {
+                path.insert_str(0, &key.as_bytes().map_or_else(|| format!("[{index}]").into(), lossy));
+            }
         }
-        if let Some(problem) = self.objection(value) {
-            let path: String =
-                path.iter().map(|step| step.map_or_else(|index| format!("[{index}]"), Into::into)).collect();
-            problems.push(format!("at `{path}`: {problem}"));
-        }
-        let items = value.items().iter().enumerate().map(|(index, item)| (Err(index), item));
-        let entries = value.entries().iter().map(|(key, value)| (Ok(key.as_str().unwrap_or_default()), value));
-        for (step, inner) in items.chain(entries) {
-            path.push(step);
-            self.inner(step.ok()).check(inner, path, problems);
-            path.pop();
-        }
+        self.objection(token, keys)
+            .into_iter()
+            .for_each(|objection| problems.insert(first, [String::new(), objection]));
+        Some(())
+    }
+}
+
+impl Packed<'_> {
+    /// Everything in it that the HSA runtime would not accept, or nothing unless `is_hsa`.
+    pub fn problems(mut self, is_hsa: bool) -> Option<Vec<String>> {
+        let (shape, root, mut problems) = (if is_hsa { ROOT } else { Shape::Any }, self.token(0)?, Vec::new());
+        shape.check(root, &mut self, 0, &mut problems)?;
+        self.finish()
+            .map(|()| problems.into_iter().map(|[path, objection]| format!("at `{path}`: {objection}")).collect())
     }
 }
 
 impl Metadata {
     /// Everything in it that the HSA runtime would not accept.
     pub fn hsa_problems(&self) -> Vec<String> {
-        let mut problems = Vec::new();
-        ROOT.check(self, &mut Vec::new(), &mut problems);
-        problems
+        Packed(&self.to_msgpack()).problems(true).unwrap_or_else(|| vec!["it is nested too deeply".into()])
     }
 }

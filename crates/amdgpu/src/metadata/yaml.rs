@@ -1,10 +1,14 @@
 //! Reading metadata from YAML.
 
+use super::msgpack::Token;
 use super::schema::{ROOT, Shape};
 use super::{KERNELS, Metadata};
 use irloom_base::limits;
 use saphyr_parser::{Event, Marker, Parser, ScalarStyle};
 use std::cmp::Ordering;
+
+/// A kernel has about so many.
+const USUAL_KEYS: usize = 16;
 
 /// Whose metadata it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -54,7 +58,7 @@ impl Reader {
             let shape = match open.last() {
                 None if flavor == Flavor::Hsa => ROOT,
                 None | Some(Open { value: Metadata::Map(_), key: None, .. }) => Shape::Any,
-                Some(outer) => outer.shape.inner(outer.key.as_ref().and_then(Metadata::as_str)),
+                Some(outer) => outer.shape.inner(outer.key.as_ref().map_or(Token::Nil, Metadata::token)).0,
             };
             let (value, shape, start) = match event {
                 Event::Scalar(text, style, _, tag) => {
@@ -66,13 +70,17 @@ impl Reader {
                             Metadata::String(text.into())
                         }
                         None if wants_text || is_quoted => Metadata::String(text.into()),
-                        _ => Metadata::infer(&text),
+                        _ => Metadata::non_text(&text).unwrap_or_else(|| Metadata::String(text.into())),
                     };
                     (value, shape, span.start)
                 }
                 Event::SequenceStart(..) | Event::MappingStart(..) if open.len() < limits::METADATA_DEPTH as usize => {
                     let is_list = matches!(event, Event::SequenceStart(..));
-                    let value = if is_list { Metadata::List(Vec::new()) } else { Metadata::Map(Vec::new()) };
+                    let value = if is_list {
+                        Metadata::List(Vec::new())
+                    } else {
+                        Metadata::Map(Vec::with_capacity(USUAL_KEYS))
+                    };
                     open.push(Open { value, shape, start: span.start, key: None });
                     continue;
                 }
@@ -89,7 +97,7 @@ impl Reader {
                 _ => continue,
             };
             if !(is_piece && open.is_empty()) {
-                problems.extend(shape.objection(&value).map(|message| problem(start, message)));
+                problems.extend(shape.objection_to(&value).map(|message| problem(start, message)));
             }
             match &mut *open {
                 [Open { key: Some(key), .. }, Open { value: Metadata::List(_), .. }]
@@ -150,7 +158,7 @@ fn number_registers(root: &mut Metadata) -> Option<()> {
     let Metadata::Map(entries) = registers else { return None };
     for (key, _) in entries {
         if let Some(text) = key.as_str() {
-            *key = Metadata::Integer(Metadata::infer(text.split(' ').next()?).as_integer()?);
+            *key = Metadata::Integer(Metadata::non_text(text.split(' ').next()?)?.as_integer()?);
         }
     }
     sort_keys(registers).is_none().then_some(())

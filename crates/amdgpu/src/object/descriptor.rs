@@ -1,7 +1,7 @@
 //! Kernel descriptors: one table of settings serves `.amdhsa_kernel`, the disassembler and `info`.
 
+use crate::syntax::same;
 use crate::target::{Has, Setting, Target};
-use std::ops::Range;
 
 pub const SIZE: usize = 64;
 /// Where the distance to the kernel's code lies.
@@ -111,26 +111,72 @@ pub const FIELDS: &[Field] = &[
     field("exception_int_div_zero", RSRC2 + 30, 1, ALL),
 ];
 
+/// A setting, as the index of its first row in [`FIELDS`]. The rows of one name stand together, and have one default.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Key(usize);
+
+impl Key {
+    pub const GROUP_SEGMENT_FIXED_SIZE: Self = Self::named("group_segment_fixed_size");
+    pub const PRIVATE_SEGMENT_FIXED_SIZE: Self = Self::named("private_segment_fixed_size");
+    pub const KERNARG_SIZE: Self = Self::named("kernarg_size");
+    pub const USER_SGPR_COUNT: Self = Self::named("user_sgpr_count");
+    pub const PRELOAD_LENGTH: Self = Self::named("user_sgpr_kernarg_preload_length");
+    pub const PRELOAD_OFFSET: Self = Self::named("user_sgpr_kernarg_preload_offset");
+    pub const WAVEFRONT_SIZE32: Self = Self::named("wavefront_size32");
+    pub const NEXT_FREE_VGPR: Self = Self::named("next_free_vgpr");
+    pub const NEXT_FREE_SGPR: Self = Self::named("next_free_sgpr");
+    pub const ACCUM_OFFSET: Self = Self::named("accum_offset");
+    pub const RESERVE_VCC: Self = Self::named("reserve_vcc");
+    pub const RESERVE_FLAT_SCRATCH: Self = Self::named("reserve_flat_scratch");
+    pub const RESERVE_XNACK_MASK: Self = Self::named("reserve_xnack_mask");
+    pub const SHARED_VGPR_COUNT: Self = Self::named("shared_vgpr_count");
+
+    const fn named(name: &str) -> Self {
+        let mut row = 0;
+        while !FIELDS[row].name.eq_ignore_ascii_case(name) {
+            row += 1;
+        }
+        Self(row)
+    }
+
+    pub fn name(self) -> &'static str {
+        FIELDS[self.0].name
+    }
+
+    /// Its row for `target`, if that has the setting.
+    #[inline]
+    pub fn row(self, target: &Target) -> Option<usize> {
+        let is_own = |&row: &usize| row == self.0 || FIELDS[row].name == self.name();
+        (self.0..FIELDS.len()).take_while(is_own).find(|&row| (FIELDS[row].exists)(target))
+    }
+}
+
 const VGPR_BLOCKS: (u16, u8) = (RSRC1, 6);
 const SGPR_BLOCKS: (u16, u8) = (RSRC1 + 6, 4);
 const ACCUMULATOR_OFFSET: (u16, u8) = (RSRC3, 6);
 
-/// The bytes that hold `width` bits from `bit` on, and their value.
-fn window(bytes: &[u8], (bit, width): (u16, u8)) -> (Range<usize>, u128) {
-    let range = usize::from(bit / 8)..usize::from((bit + u16::from(width)).div_ceil(8));
-    (range.clone(), bytes[range].iter().rev().fold(0, |value, &byte| value << 8 | u128::from(byte)))
+/// The first byte of the 64-bit word that has `bit`. No field reaches into the next.
+fn word_start(bit: u16) -> usize {
+    usize::from(bit / 64) * 8
+}
+
+fn word(bytes: &[u8], bit: u16) -> u64 {
+    bytemuck::pod_read_unaligned(&bytes[word_start(bit)..][..8])
+}
+
+fn ones(width: u8) -> u64 {
+    u64::MAX.unbounded_shr(64 - u32::from(width))
 }
 
 /// Reads `width` bits from `bit` on.
 pub fn get_bits(bytes: &[u8], (bit, width): (u16, u8)) -> u64 {
-    (window(bytes, (bit, width)).1 >> (bit % 8) & ((1 << width) - 1)) as u64
+    word(bytes, bit) >> (bit % 64) & ones(width)
 }
 
 /// Replaces `width` bits from `bit` on.
 pub fn set_bits(bytes: &mut [u8], (bit, width): (u16, u8), value: u64) {
-    let ((range, old), mask) = (window(bytes, (bit, width)), ((1u128 << width) - 1) << (bit % 8));
-    let new = old & !mask | u128::from(value) << (bit % 8) & mask;
-    bytes[range].iter_mut().zip(new.to_le_bytes()).for_each(|(byte, new)| *byte = new);
+    let new = word(bytes, bit) & !(ones(width) << (bit % 64)) | (value & ones(width)) << (bit % 64);
+    bytes[word_start(bit)..][..8].copy_from_slice(&new.to_le_bytes());
 }
 
 /// The scalar registers that come on top of the numbered ones.
@@ -166,42 +212,43 @@ pub struct Settings<'t> {
     pub values: [Option<u64>; FIELDS.len()],
 }
 
-/// What is wrong with a descriptor: the name of the setting, and the rule.
-pub type Refusal = (&'static str, String);
+/// What is wrong with a descriptor: the setting, and the rule.
+pub type Refusal = (Key, String);
 
 impl<'t> Settings<'t> {
     pub fn index(target: &Target, name: &[u8]) -> Option<usize> {
-        FIELDS.iter().position(|field| field.name.as_bytes() == name && (field.exists)(target))
+        FIELDS.iter().position(|field| same(field.name.as_bytes(), name) && (field.exists)(target))
     }
 
     #[inline]
-    fn given(&self, name: &str) -> Option<u64> {
-        self.values[Self::index(self.target, name.as_bytes())?]
+    fn given(&self, key: Key) -> Option<u64> {
+        self.values[key.row(self.target)?]
     }
 
     /// A setting's value or its default.
     #[inline]
-    pub fn get(&self, name: &str) -> u64 {
-        FIELDS.iter().position(|field| field.name == name).map_or(0, |first| {
-            // The rows of one name stand together, and have one default.
-            let rows = FIELDS[first..].iter().zip(&self.values[first..]).take_while(|(field, _)| field.name == name);
-            let given = rows.filter(|(field, _)| (field.exists)(self.target)).find_map(|(_, value)| *value);
-            given.unwrap_or_else(|| (FIELDS[first].default)(self.target))
-        })
+    pub fn get(&self, key: Key) -> u64 {
+        self.given(key).unwrap_or_else(|| (FIELDS[key.0].default)(self.target))
     }
 
-    fn set(&mut self, name: &str, value: u64) {
-        if let Some(index) = Self::index(self.target, name.as_bytes()) {
-            self.values[index] = Some(value);
+    fn set(&mut self, key: Key, value: u64) {
+        if let Some(row) = key.row(self.target) {
+            self.values[row] = Some(value);
         }
     }
 
+    /// The value of a row that is not given.
+    pub fn default(&self, row: usize) -> u64 {
+        let is_count = FIELDS[row].bit == FIELDS[Key::USER_SGPR_COUNT.0].bit;
+        if is_count { self.implied_user_sgprs() } else { (FIELDS[row].default)(self.target) }
+    }
+
     pub fn is_wave32(&self) -> bool {
-        self.target.generation >= 10 && self.get("wavefront_size32") != 0
+        self.target.generation >= 10 && self.get(Key::WAVEFRONT_SIZE32) != 0
     }
 
     /// The user SGPRs that the enabled values take.
-    pub fn implied_user_sgprs(&self) -> u64 {
+    fn implied_user_sgprs(&self) -> u64 {
         FIELDS
             .iter()
             .zip(self.values)
@@ -213,71 +260,72 @@ impl<'t> Settings<'t> {
     pub fn encode(&self) -> Result<[u8; SIZE], Refusal> {
         let mut bytes = [0; SIZE];
         let implied = self.implied_user_sgprs();
-        for (field, given) in FIELDS.iter().zip(self.values).filter(|(field, _)| (field.exists)(self.target)) {
-            let value = given.unwrap_or_else(|| {
-                if field.name == "user_sgpr_count" { implied } else { (field.default)(self.target) }
-            });
-            let width = if field.name.starts_with("reserve") { 1 } else { field.width };
+        for (row, field) in FIELDS.iter().enumerate().filter(|(_, field)| (field.exists)(self.target)) {
+            let value = self.values[row].unwrap_or_else(|| self.default(row));
+            let width = if field.width == 0 { field.name.starts_with("reserve").into() } else { field.width };
             if width > 0 && value >> width != 0 {
                 return Err((
-                    field.name,
+                    Key::named(field.name),
                     format!("must be from 0 to {}, but is {}", (1u64 << width) - 1, value as i64),
                 ));
             }
             set_bits(&mut bytes, (field.bit, field.width), value);
         }
-        let check = |holds: bool, name, rule: &str| if holds { Ok(()) } else { Err((name, rule.to_owned())) };
-        if self.given("user_sgpr_count").is_some_and(|count| count < implied) {
-            return Err(("user_sgpr_count", format!("must be at least {implied}, which the enabled user SGPRs take")));
+        let check = |holds: bool, key, rule: &str| if holds { Ok(()) } else { Err((key, rule.to_owned())) };
+        if self.given(Key::USER_SGPR_COUNT).is_some_and(|count| count < implied) {
+            return Err((
+                Key::USER_SGPR_COUNT,
+                format!("must be at least {implied}, which the enabled user SGPRs take"),
+            ));
         }
-        let preloaded = self.get("user_sgpr_kernarg_preload_length");
-        let end = 4 * (preloaded + self.get("user_sgpr_kernarg_preload_offset"));
-        let inside = preloaded == 0 || self.get("kernarg_size") == 0 || end <= self.get("kernarg_size");
-        check(inside, "user_sgpr_kernarg_preload_length", "reaches past the end of the kernel's arguments")?;
-        let xnack = self.get("reserve_xnack_mask") == uses_xnack(self.target);
-        check(xnack, "reserve_xnack_mask", "must be 1 exactly when the target id allows `xnack`")?;
+        let preloaded = self.get(Key::PRELOAD_LENGTH);
+        let end = 4 * (preloaded + self.get(Key::PRELOAD_OFFSET));
+        let inside = preloaded == 0 || self.get(Key::KERNARG_SIZE) == 0 || end <= self.get(Key::KERNARG_SIZE);
+        check(inside, Key::PRELOAD_LENGTH, "reaches past the end of the kernel's arguments")?;
+        let xnack = self.get(Key::RESERVE_XNACK_MASK) == uses_xnack(self.target);
+        check(xnack, Key::RESERVE_XNACK_MASK, "must be 1 exactly when the target id allows `xnack`")?;
         let wave = self.is_wave32() || !self.target.has(Has::GFX1250);
-        check(wave, "wavefront_size32", "must be 1, as this processor has no waves of 64 lanes")?;
+        check(wave, Key::WAVEFRONT_SIZE32, "must be 1, as this processor has no waves of 64 lanes")?;
         self.encode_registers(&mut bytes)?;
         Ok(bytes)
     }
 
     fn encode_registers(&self, bytes: &mut [u8]) -> Result<(), Refusal> {
         let target = self.target;
-        let required = |name| self.given(name).ok_or_else(|| (name, "is required".to_owned()));
-        let at_most = |name, value: u64, most: u64| match value <= most {
+        let required = |key| self.given(key).ok_or_else(|| (key, "is required".to_owned()));
+        let at_most = |key, value: u64, most: u64| match value <= most {
             true => Ok(value),
-            false => Err((name, format!("leads to {} registers, and {} has {most}", value as i64, target.name()))),
+            false => Err((key, format!("leads to {} registers, and {} has {most}", value as i64, target.name()))),
         };
         let block = vgpr_block(target, self.is_wave32());
-        let vgprs = at_most("next_free_vgpr", required("next_free_vgpr")?, 64 * block)?.max(1);
+        let vgprs = at_most(Key::NEXT_FREE_VGPR, required(Key::NEXT_FREE_VGPR)?, 64 * block)?.max(1);
         let blocks = vgprs.div_ceil(block) - 1;
         set_bits(bytes, VGPR_BLOCKS, blocks);
-        let shared = self.get("shared_vgpr_count");
+        let shared = self.get(Key::SHARED_VGPR_COUNT);
         if shared != 0 && (self.is_wave32() || 2 * shared + blocks > 63) {
-            return Err(("shared_vgpr_count", "needs waves of 64 lanes, and room beside the other VGPRs".into()));
+            return Err((Key::SHARED_VGPR_COUNT, "needs waves of 64 lanes, and room beside the other VGPRs".into()));
         }
         if target.has(Has::GFX90A) {
-            let (offset, most) = (required("accum_offset")?, vgprs.next_multiple_of(4).min(256));
+            let (offset, most) = (required(Key::ACCUM_OFFSET)?, vgprs.next_multiple_of(4).min(256));
             if !(4..=most).contains(&offset) || offset % 4 != 0 {
-                return Err(("accum_offset", format!("must be a multiple of 4 from 4 to {most}")));
+                return Err((Key::ACCUM_OFFSET, format!("must be a multiple of 4 from 4 to {most}")));
             }
             set_bits(bytes, ACCUMULATOR_OFFSET, offset / 4 - 1);
         }
         // Preloaded arguments fill registers that the code need not name.
-        let preloads = self.get("user_sgpr_kernarg_preload_length") != 0;
-        let filled = if preloads { self.given("user_sgpr_count").unwrap_or(self.implied_user_sgprs()) } else { 0 };
-        let numbered = required("next_free_sgpr")?.max(filled);
+        let preloads = self.get(Key::PRELOAD_LENGTH) != 0;
+        let filled = if preloads { self.given(Key::USER_SGPR_COUNT).unwrap_or(self.implied_user_sgprs()) } else { 0 };
+        let numbered = required(Key::NEXT_FREE_SGPR)?.max(filled);
         let [vcc, scratch, xnack] =
-            ["reserve_vcc", "reserve_flat_scratch", "reserve_xnack_mask"].map(|name| self.get(name) != 0);
+            [Key::RESERVE_VCC, Key::RESERVE_FLAT_SCRATCH, Key::RESERVE_XNACK_MASK].map(|key| self.get(key) != 0);
         let extra = extra_sgprs(target, vcc, scratch, xnack);
         let sgprs = match target.generation {
             10.. => 0,
             _ if target.has(Has::SGPR_INIT_BUG) => {
-                at_most("next_free_sgpr", numbered.saturating_add(extra), FIXED_SGPRS)?.max(FIXED_SGPRS)
+                at_most(Key::NEXT_FREE_SGPR, numbered.saturating_add(extra), FIXED_SGPRS)?.max(FIXED_SGPRS)
             }
-            8 | 9 => at_most("next_free_sgpr", numbered, 102)? + extra,
-            _ => at_most("next_free_sgpr", numbered.saturating_add(extra), 104)?,
+            8 | 9 => at_most(Key::NEXT_FREE_SGPR, numbered, 102)? + extra,
+            _ => at_most(Key::NEXT_FREE_SGPR, numbered.saturating_add(extra), 104)?,
         };
         set_bits(bytes, SGPR_BLOCKS, sgprs.max(1).div_ceil(8) - 1);
         Ok(())
@@ -289,11 +337,12 @@ impl<'t> Settings<'t> {
             (field.width > 0 && (field.exists)(target)).then(|| get_bits(bytes, (field.bit, field.width)))
         };
         let mut settings = Self { target, values: std::array::from_fn(|index| value(&FIELDS[index])) };
-        settings.set("next_free_vgpr", (get_bits(bytes, VGPR_BLOCKS) + 1) * vgpr_block(target, settings.is_wave32()));
-        settings.set("accum_offset", (get_bits(bytes, ACCUMULATOR_OFFSET) + 1) * 4);
+        settings
+            .set(Key::NEXT_FREE_VGPR, (get_bits(bytes, VGPR_BLOCKS) + 1) * vgpr_block(target, settings.is_wave32()));
+        settings.set(Key::ACCUM_OFFSET, (get_bits(bytes, ACCUMULATOR_OFFSET) + 1) * 4);
         let extra = extra_sgprs(target, true, target.generation >= 7, uses_xnack(target) != 0);
         let sgprs = allotted_sgprs(bytes) - extra;
-        settings.set("next_free_sgpr", if target.generation >= 10 { 0 } else { sgprs.min(102) });
+        settings.set(Key::NEXT_FREE_SGPR, if target.generation >= 10 { 0 } else { sgprs.min(102) });
         settings
     }
 }

@@ -1,11 +1,10 @@
 //! The ELF file itself: what relocatable and linked objects have in common when they are written.
 
-use super::consts::NOBITS;
 use super::{Home, Object, SHN_LDS, Symbol};
 use crate::target::System;
 use object::{LittleEndian as LE, U16, U32, U64, bytes_of, elf};
 use std::borrow::Cow;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 
 pub const FILE_HEADER_BYTES: u64 = 64;
 pub const SEGMENT_HEADER_BYTES: u64 = 56;
@@ -24,24 +23,82 @@ pub struct Part<'a> {
     pub info: u32,
     pub align: u64,
     pub entry_size: u64,
-    pub data: Cow<'a, [u8]>,
-    pub zeros: u64,
+    /// The size in memory.
+    pub size: u64,
+    /// The contents, each stretch at its offset, in order. Zeros lie between them.
+    pub stretches: Vec<(u64, Cow<'a, [u8]>)>,
+    /// What replaces some bytes of the stretches, in order. Code is not copied just to change a few of its words.
+    pub patches: Vec<Patch>,
+}
+
+/// A number of `size` bytes at `offset`.
+#[derive(Clone, Copy)]
+pub struct Patch {
+    pub offset: u64,
+    pub value: u64,
+    pub size: usize,
 }
 
 impl<'a> Part<'a> {
-    pub fn table(name: &'a str, kind: elf::SectionType, align: u64, entry_size: u64, data: Vec<u8>) -> Self {
-        Self { name: name.as_bytes().into(), kind: kind.0, align, entry_size, data: data.into(), ..Self::default() }
+    pub fn table(
+        name: &'a str,
+        kind: elf::SectionType,
+        align: u64,
+        entry_size: u64,
+        data: impl Into<Cow<'a, [u8]>>,
+    ) -> Self {
+        Self { name: name.as_bytes().into(), kind: kind.0, align, entry_size, ..Self::default() }.holding(data)
     }
 
     pub fn of(section: &'a super::Section) -> Self {
-        let super::Section { kind, flags, align, entry_size, zeros, .. } = *section;
-        let (name, data) = (Cow::Borrowed(&*section.name), Cow::Borrowed(&*section.data));
-        Self { name, kind, flags, align, entry_size, data, zeros, ..Self::default() }
+        let super::Section { kind, flags, align, entry_size, .. } = *section;
+        let part = Self { name: Cow::Borrowed(&*section.name), kind, flags, align, entry_size, ..Self::default() };
+        Self { size: section.size(), ..part.holding(&*section.data) }
     }
 
-    pub fn size(&self) -> u64 {
-        self.data.len() as u64 + self.zeros
+    /// The same part with other contents.
+    pub fn holding(self, data: impl Into<Cow<'a, [u8]>>) -> Self {
+        let data = data.into();
+        Self { size: data.len() as u64, stretches: vec![(0, data)], ..self }
     }
+
+    pub fn size_in_file(&self) -> u64 {
+        if self.kind == super::consts::NOBITS { 0 } else { self.size }
+    }
+
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        /// So much is patched at a time. It fits a core's own cache.
+        const PIECE_BYTES: usize = 128 << 10;
+        let (mut at, mut patches, mut buffer) = (0, &self.patches[..], Vec::new());
+        for (offset, data) in self.stretches.iter().filter(|(_, data)| !data.is_empty()) {
+            write_zeros(offset - std::mem::replace(&mut at, *offset), out)?;
+            let mut rest = &**data;
+            while !rest.is_empty() {
+                let (mut length, mut count) = (rest.len().min(if patches.is_empty() { !0 } else { PIECE_BYTES }), 0);
+                while let Some(patch) = patches.get(count).filter(|patch| patch.offset < at + length as u64) {
+                    (length, count) = (length.max((patch.offset - at) as usize + patch.size), count + 1);
+                }
+                let (piece, own);
+                ((piece, rest), (own, patches)) = (rest.split_at(length), patches.split_at(count));
+                if !own.is_empty() {
+                    piece.clone_into(&mut buffer);
+                }
+                for &Patch { offset, value, size } in own {
+                    buffer[(offset - at) as usize..][..size].copy_from_slice(&value.to_le_bytes()[..size]);
+                }
+                out.write_all(if own.is_empty() { piece } else { &buffer })?;
+                at += length as u64;
+            }
+        }
+        write_zeros(self.size - at, out)
+    }
+}
+
+fn write_zeros(count: u64, out: &mut dyn Write) -> io::Result<()> {
+    const ZEROS: &[u8] = &[0; 1024];
+    (0..count)
+        .step_by(ZEROS.len())
+        .try_for_each(|done| out.write_all(&ZEROS[..ZEROS.len().min((count - done) as usize)]))
 }
 
 /// A program header.
@@ -81,23 +138,22 @@ pub fn push_relocation(table: &mut Vec<u8>, offset: u64, symbol: u32, kind: u32,
 
 /// Writes the file. Parts are numbered from 1, and those without an offset follow the others.
 pub fn write(object: &Object, segments: &[Segment], mut parts: Vec<Part>, out: &mut dyn Write) -> io::Result<()> {
-    parts.push(Part::table(".shstrtab", elf::SHT_STRTAB, 1, 0, Vec::new()));
-    if parts.len() >= elf::SHN_LORESERVE.into() {
+    if parts.len() + 1 >= elf::SHN_LORESERVE.into() {
         return Err(io::Error::other("a code object holds fewer than 65,280 sections"));
     }
     let (mut names, mut name_offsets) = (vec![0], Vec::new());
-    for part in &parts {
+    for name in parts.iter().map(|part| &*part.name).chain([&b".shstrtab"[..]]) {
         name_offsets.push(names.len() as u32);
-        names.extend(part.name.iter().chain(&[0]));
+        names.extend(name.iter().chain(&[0]));
     }
-    parts.last_mut().expect("one was just added").data = names.into();
+    parts.push(Part::table(".shstrtab", elf::SHT_STRTAB, 1, 0, names));
     let headers_end = FILE_HEADER_BYTES + SEGMENT_HEADER_BYTES * segments.len() as u64;
     let mut end = headers_end;
     for part in &mut parts {
         if part.offset == 0 {
             part.offset = end.next_multiple_of(part.align.clamp(1, 4096));
         }
-        end = end.max(part.offset + part.data.len() as u64);
+        end = end.max(part.offset + part.size_in_file());
     }
     let table = end.next_multiple_of(8);
     out.write_all(bytes_of(&file_header(object, segments.len(), parts.len() + 1, table)))?;
@@ -108,12 +164,13 @@ pub fn write(object: &Object, segments: &[Segment], mut parts: Vec<Part>, out: &
         out.write_all(bytemuck::bytes_of(&words))?;
     }
     let mut written = headers_end;
-    let contents = parts.iter().filter(|part| part.kind != NOBITS).map(|part| (part.offset, &*part.data));
-    for (offset, data) in contents.chain([(table, &[0; 64][..])]) {
-        io::copy(&mut io::repeat(0).take(offset - written), out)?;
-        out.write_all(data)?;
-        written = offset + data.len() as u64;
+    for part in parts.iter().filter(|part| part.size_in_file() > 0) {
+        write_zeros(part.offset - written, out)?;
+        part.write(out)?;
+        written = part.offset + part.size;
     }
+    // The first header is all zeros.
+    write_zeros(table + 64 - written, out)?;
     parts.iter().zip(name_offsets).try_for_each(|(part, name)| {
         out.write_all(bytes_of(&elf::SectionHeader64 {
             sh_name: U32::new(LE, name),
@@ -121,7 +178,7 @@ pub fn write(object: &Object, segments: &[Segment], mut parts: Vec<Part>, out: &
             sh_flags: U64::new(LE, elf::SectionFlags(part.flags)),
             sh_addr: U64::new(LE, part.address),
             sh_offset: U64::new(LE, part.offset),
-            sh_size: U64::new(LE, part.size()),
+            sh_size: U64::new(LE, part.size),
             sh_link: U32::new(LE, part.link),
             sh_info: U32::new(LE, part.info),
             sh_addralign: U64::new(LE, part.align),

@@ -1,5 +1,6 @@
 //! Code objects: the model that the assembler makes, and that the linker and the disassembler read.
 
+mod check;
 pub(crate) mod descriptor;
 mod image;
 pub(crate) mod kernel_code;

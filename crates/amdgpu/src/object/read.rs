@@ -2,6 +2,7 @@
 
 use super::consts::{ALLOC, NOBITS, SECTION};
 use super::{Group, Home, Object, Relocation, SHN_LDS, Section, Symbol, relocation};
+use crate::compression::{Budget, Method, expand};
 use crate::target::{Setting, System, Target};
 use irloom_base::Diagnostic;
 use object::read::elf::{FileHeader, SectionHeader};
@@ -31,10 +32,11 @@ struct Reader<'a> {
     /// For each header, the index of its section in the model.
     indices: Vec<Option<u32>>,
     object: Object<'a>,
+    budget: Budget,
 }
 
 impl<'a> Object<'a> {
-    /// Reads an ELF file. Its contents are borrowed.
+    /// Reads an ELF file. Its contents are borrowed, but for compressed sections, which are expanded.
     pub fn read(bytes: &'a [u8]) -> Result<Self, Diagnostic> {
         let header = elf::FileHeader64::<LE>::parse(bytes).map_err(|error| damaged("the file header", error))?;
         let table = header.sections(LE, bytes).map_err(|error| damaged("the section table", error))?;
@@ -42,7 +44,7 @@ impl<'a> Object<'a> {
             return Err(damaged("the file header", "it names another machine, or no sections"));
         }
         let (object, headers) = (Self::described_by(header)?, table.iter().as_slice());
-        let mut reader = Reader { bytes, headers, indices: Vec::new(), object };
+        let mut reader = Reader { bytes, headers, indices: Vec::new(), object, budget: Budget::default() };
         let mut total = 0u64;
         for header in headers {
             let name = table.section_name(LE, header).map_err(|error| damaged("the section table", error))?;
@@ -62,6 +64,21 @@ impl<'a> Object<'a> {
         }
         let mut object = reader.object;
         object.sections.iter_mut().for_each(|section| section.relocations.sort_by_key(|relocation| relocation.offset));
+        Ok(object)
+    }
+
+    /// Reads an ELF file that is expected to be for `processor`, which may be a target id.
+    pub fn read_for(bytes: &'a [u8], processor: Option<&str>) -> Result<Self, Diagnostic> {
+        let mut object = Self::read(bytes)?;
+        let Some(expected) = processor.map(Target::new).transpose()? else { return Ok(object) };
+        let own = &object.target;
+        if own.machine() == 0 {
+            object.target = expected;
+        } else if own.shared_with(&expected).is_none() && !(own.is_generic() && own.generation == expected.generation) {
+            let error =
+                Diagnostic::error("target-mismatch", format!("this code object is for `{own}`, not `{expected}`"));
+            return Err(error.with_help("a code object names its own processor, so none need be given"));
+        }
         Ok(object)
     }
 
@@ -100,7 +117,21 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         let context = || format!("section `{}`", name.escape_ascii());
-        let (kind, align) = (header.sh_type.get(LE).0, header.sh_addralign.get(LE).max(1));
+        let (kind, mut align) = (header.sh_type.get(LE).0, header.sh_addralign.get(LE).max(1));
+        let mut data = header.data(LE, self.bytes).map_err(|error| damaged(&context(), error))?.into();
+        if let Some((packing, start, length)) =
+            header.compression(LE, self.bytes).map_err(|error| damaged(&context(), error))?
+        {
+            let method = match packing.ch_type.get(LE) {
+                elf::ELFCOMPRESS_ZLIB => Method::Zlib,
+                elf::ELFCOMPRESS_ZSTD => Method::Zstd,
+                _ => return Err(damaged(&context(), "its method of compression is not known")),
+            };
+            let (size, mut packed) = (packing.ch_size.get(LE), &self.bytes[start as usize..][..length as usize]);
+            self.budget.spend(size)?;
+            data = expand(method, &mut packed, size).map_err(|error| damaged(&context(), error))?.into();
+            align = packing.ch_addralign.get(LE).max(1);
+        }
         if !align.is_power_of_two() || align > 1 << 31 {
             return Err(damaged(&context(), "its alignment is no power of two below 4 GiB"));
         }
@@ -108,11 +139,11 @@ impl<'a> Reader<'a> {
         self.object.sections.push(Section {
             name: name.into(),
             kind,
-            flags: header.sh_flags.get(LE).0,
+            flags: header.sh_flags.get(LE).0 & !elf::SHF_COMPRESSED.0,
             align,
             entry_size: header.sh_entsize.get(LE),
             address: header.sh_addr.get(LE),
-            data: header.data(LE, self.bytes).map_err(|error| damaged(&context(), error))?.into(),
+            data,
             zeros: if kind == NOBITS { header.sh_size.get(LE) } else { 0 },
             ..Section::default()
         });

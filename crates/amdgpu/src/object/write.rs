@@ -6,7 +6,6 @@ use super::{Group, Home, Object, Relocation, Section, Symbol, relocation};
 use crate::target::System;
 use object::elf;
 use rustc_hash::FxHashMap;
-use std::borrow::Cow;
 use std::io::{self, Write};
 
 impl Object<'_> {
@@ -71,7 +70,7 @@ impl Object<'_> {
                 None => (&b".rela"[..], elf::SHT_RELA, ENTRY_BYTES),
             };
             let part = Part::of(section);
-            parts.push(Part { data: with_addends.map_or(part.data, Cow::Owned), ..part });
+            parts.push(if let Some(data) = with_addends { part.holding(data) } else { part });
             let mut table = Vec::with_capacity(section.relocations.len() * ENTRY_BYTES as usize);
             for relocation in &section.relocations {
                 let (symbol, end) =
@@ -89,7 +88,7 @@ impl Object<'_> {
         }
         let symbols = Part::table(".symtab", elf::SHT_SYMTAB, 8, ENTRY_BYTES, symbols);
         parts.push(Part { link: symbol_table + 1, info: first_global, ..symbols });
-        parts.push(Part { data: (*self.names).into(), ..Part::table(".strtab", elf::SHT_STRTAB, 1, 0, Vec::new()) });
+        parts.push(Part::table(".strtab", elf::SHT_STRTAB, 1, 0, &*self.names));
         image::write(self, &[], parts, out)
     }
 }

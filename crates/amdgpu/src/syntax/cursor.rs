@@ -68,7 +68,8 @@ pub fn same(a: &[u8], b: &[u8]) -> bool {
 }
 
 pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
-    String::from_utf8_lossy(bytes)
+    // The strict check is many times quicker.
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// It rests at the start of a token: whatever consumes one skips the space after it.
@@ -76,11 +77,13 @@ pub struct Cursor<'a> {
     pub text: &'a [u8],
     pub at: usize,
     pub fault: Fault,
+    /// From here on, no comment is closed. Without it, each `/*` would search the rest of the text again.
+    unclosed: usize,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        Self { text, at: 0, fault: Fault::default() }
+        Self { text, at: 0, fault: Fault::default(), unclosed: usize::MAX }
     }
 
     /// The byte at `offset`. The text ends in newlines.
@@ -110,8 +113,12 @@ impl<'a> Cursor<'a> {
     /// An unclosed comment is left where it is, and then fits no statement.
     #[cold]
     fn skip_block_comment(&mut self) -> bool {
-        let length = memchr::memmem::find(&self.text[self.at + 2..], b"*/");
-        self.at += length.map_or(0, |length| length + 4);
+        let length =
+            (self.at < self.unclosed).then(|| memchr::memmem::find(&self.text[self.at + 2..], b"*/")).flatten();
+        match length {
+            Some(length) => self.at += length + 4,
+            None => self.unclosed = self.unclosed.min(self.at),
+        }
         length.is_some()
     }
 
@@ -143,9 +150,11 @@ impl<'a> Cursor<'a> {
 
     /// Moves to the end of the statement, and returns what was left of it.
     pub fn rest(&mut self) -> &'a [u8] {
-        let start = self.at;
+        let (start, mut may_close) = (self.at, true);
         while !self.at_end() {
-            if self.peek() != b'"' || self.quoted().is_none() {
+            if self.peek() == b'"' && may_close {
+                may_close = self.quoted().is_some();
+            } else {
                 self.advance_to(self.at + 1);
             }
         }

@@ -202,6 +202,19 @@ impl Target {
         if self.generation < 11 { self } else { self.clone().with_features("+real-true16").unwrap_or(self) }
     }
 
+    /// The target that suits code for both this one and `other`, unless their processors differ or their settings clash.
+    pub fn shared_with(&self, other: &Self) -> Option<Self> {
+        let mut shared = (self.name == other.name).then(|| self.clone())?;
+        for ((feature, own), (_, theirs)) in self.settings().into_iter().zip(other.settings()) {
+            match (own, theirs) {
+                (Setting::On, Setting::Off) | (Setting::Off, Setting::On) => return None,
+                (Setting::Any, Setting::On | Setting::Off) => shared.set(feature, theirs == Setting::On).ok()?,
+                _ => {}
+            }
+        }
+        Some(shared)
+    }
+
     /// The features that a target id can name, in its order.
     pub(crate) fn settings(&self) -> [(&'static str, Setting); 2] {
         [("sramecc", self.sramecc), ("xnack", self.xnack)]

@@ -195,3 +195,18 @@ fn line_tables_and_frames_get_their_sections() {
     );
     assert!(section(&object, ".eh_frame").ends_with(&[8, 0, 0, 0, 0, 0x41, 0x0e, 16]));
 }
+
+#[test]
+fn local_common_space_has_contents_in_a_section_that_does() {
+    let made = object("gfx900", ".section .bss,\"aw\",@progbits\n.byte 1\n.lcomm x, 2, 1\n.byte 2");
+    assert_eq!(section(&made, ".bss"), [1, 0, 0, 0, 2]);
+}
+
+#[test]
+fn comments_and_strings_that_are_never_closed_take_no_longer_than_others() {
+    for piece in ["/* ", "\\\""] {
+        for start in ["x ", ".macro m a\n.endm\nm "] {
+            assert!(!errors("gfx900", &format!("{start}a{} ,,", piece.repeat(100_000))).is_empty());
+        }
+    }
+}

@@ -3,6 +3,7 @@
 mod bundles;
 mod instructions;
 mod language;
+mod linking;
 mod objects;
 
 use irloom_amdgpu::{Object, Options, assemble, disassemble};
@@ -48,6 +49,12 @@ fn errors(target: &str, source: &str) -> Vec<(u32, &'static str)> {
 fn file(object: &Object) -> Vec<u8> {
     let mut bytes = Vec::new();
     object.write(&mut bytes).unwrap();
+    bytes
+}
+
+fn linked(object: &Object) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    object.link().unwrap().write(&mut bytes).unwrap();
     bytes
 }
 

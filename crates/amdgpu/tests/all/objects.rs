@@ -1,15 +1,9 @@
 //! Code objects: descriptors, metadata, linking, and the way back to source.
 
-use crate::{KERNEL, errors, file, listing, object, section};
+use crate::{KERNEL, errors, file, linked, listing, object, section};
 use irloom_amdgpu::info::Occupancy;
 use irloom_amdgpu::object::relocation::{ABS32_LO, REL32_HI, REL32_LO, RELATIVE64};
 use irloom_amdgpu::{Object, Setting, System, check};
-
-fn linked(object: &Object) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    object.link().unwrap().write(&mut bytes).unwrap();
-    bytes
-}
 
 #[test]
 fn a_wave64_kernel_comes_back_with_its_lane_masks_and_needs_no_flag() {
@@ -168,4 +162,16 @@ fn no_damage_makes_a_reader_panic() {
         }
     }
     assert!(refused > 20);
+}
+
+#[test]
+fn a_fault_in_the_metadata_of_an_object_is_named_by_its_path() {
+    let mut bytes = file(&object("gfx1030", KERNEL));
+    let count = bytes.windows(11).position(|window| window == b".sgpr_count").unwrap();
+    (bytes[count + 1], bytes[count + 11]) = (b'v', 0xc3);
+    let messages = Object::read(&bytes).unwrap().check_notes().diagnostics.into_iter().map(|error| error.message);
+    assert!(messages.eq([
+        "at `amdhsa.kernels[0]`: this map lacks `.sgpr_count`",
+        "at `amdhsa.kernels[0].vgpr_count`: expected an integer"
+    ]));
 }

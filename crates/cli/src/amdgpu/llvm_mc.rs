@@ -1,5 +1,6 @@
 //! `irloom llvm-mc`: that tool's flags and output, for the target `amdgcn`.
 
+use crate::family::Out;
 use crate::messages::Messages;
 use crate::output::{Content, produce};
 use crate::{Exit, source};
@@ -109,30 +110,36 @@ impl Flags {
             symbols: &self.defsym,
             includes: Some(&IncludeFolders::new(&self.file, &self.include)),
         };
-        let (object, (listing, found)) = match target {
-            Some(target) if self.disassemble => (None, amdgpu::list_bytes(input, &target, self.show_encoding)),
-            _ if self.filetype == FileType::Asm => (None, amdgpu::list(input, &options, self.show_encoding)),
-            _ => {
-                let (object, found) = amdgpu::assemble(input, &options);
-                (object.filter(|_| self.filetype == FileType::Obj), (Vec::new(), found))
+        if self.filetype != FileType::Asm && !self.disassemble {
+            let (object, found) = amdgpu::assemble(input, &options);
+            self.add_findings(found, report);
+            if let Some(object) = object.filter(|_| !report.has_errors()) {
+                let is_wanted = self.filetype == FileType::Obj;
+                let content = if is_wanted { Content::Binary } else { Content::Text };
+                let write = |_: &mut Report, out: Out| if is_wanted { object.write(out) } else { Ok(()) };
+                produce(Some(&self.file), &self.output, content, report, write);
             }
-        };
+            return;
+        }
+        // A listing on standard output goes on after an error, but no file appears.
+        produce(Some(&self.file), &self.output, Content::Text, report, |report, out| {
+            let (written, found) = match target.filter(|_| self.disassemble) {
+                Some(target) => {
+                    let (listing, found) = amdgpu::list_bytes(input, &target, self.show_encoding);
+                    (out.write_all(&listing), found)
+                }
+                None => amdgpu::list_to(input, &options, self.show_encoding, out),
+            };
+            self.add_findings(found, report);
+            written.and_then(|()| out.flush())
+        });
+    }
+
+    fn add_findings(&self, found: Report, report: &mut Report) {
         report.diagnostics.extend(found.diagnostics);
         report.files = found.files;
         report.diagnostics.retain(|finding| !self.no_warn || finding.severity != Severity::Warning);
-        let warnings = report
-            .diagnostics
-            .iter_mut()
-            .filter(|finding| self.fatal_warnings && finding.severity == Severity::Warning);
-        warnings.for_each(|warning| warning.severity = Severity::Error);
-        // A listing on standard output goes on after an error, but no file is written.
-        if report.has_errors() && (object.is_some() || !source::is_standard(&self.output)) {
-            return;
-        }
-        let content = if object.is_some() { Content::Binary } else { Content::Text };
-        produce(Some(&self.file), &self.output, content, report, |_, mut out| {
-            object.map_or(Ok(()), |object| object.write(&mut out))?;
-            out.write_all(&listing).and_then(|()| out.flush())
-        });
+        let warnings = report.diagnostics.iter_mut().filter(|finding| finding.severity == Severity::Warning);
+        warnings.filter(|_| self.fatal_warnings).for_each(|warning| warning.severity = Severity::Error);
     }
 }

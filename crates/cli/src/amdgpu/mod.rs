@@ -3,6 +3,7 @@
 #![allow(clippy::result_large_err, reason = "no hot path returns a `Diagnostic`")]
 
 mod facts;
+mod link;
 mod llvm_mc;
 
 pub use llvm_mc::llvm_mc;
@@ -47,6 +48,9 @@ pub struct AsOptions {
     /// Write a loadable code object (.hsaco)
     #[arg(long)]
     link: bool,
+    /// More sources and objects to link with FILE
+    #[arg(value_name = "MORE", requires = "link")]
+    more: Vec<PathBuf>,
 }
 
 fn explain(error: Diagnostic) -> String {
@@ -66,6 +70,15 @@ fn definition(text: &str) -> Result<(String, i64), String> {
     Ok((name.into(), amdgpu::evaluate(value).map_err(explain)?))
 }
 
+/// Says that a finding is about the binary `name`, which is one of several.
+fn within(name: &str, finding: Diagnostic) -> Diagnostic {
+    let context = match &finding.place {
+        Place::Binary { context, .. } => format!("`{name}`: {context}"),
+        _ => format!("`{name}`"),
+    };
+    finding.in_binary(None, context)
+}
+
 impl Amdgpu {
     fn wave_size(&self, job: &Job, object: &Object) -> Option<u32> {
         job.format.stated_wave_size(&object.target, &self.mattr.join(","))
@@ -81,7 +94,7 @@ impl Amdgpu {
     /// The object that source gives, or that a binary file is.
     fn object<'a>(&self, job: &Job<'a>, report: &mut Report) -> Option<Object<'a>> {
         if !job.format.is_text() {
-            return reported(Object::read(job.bytes), report);
+            return reported(Object::read_for(job.bytes, self.mcpu.as_deref()), report);
         }
         let options = Options {
             processor: self.mcpu.as_deref(),
@@ -143,10 +156,7 @@ impl Amdgpu {
                 Ok(object) => visit(Some(&name), &object, &mut own),
                 Err(error) => own.push(error),
             }
-            report.diagnostics.extend(own.diagnostics.into_iter().map(|finding| match &finding.place {
-                Place::Binary { context, .. } => finding.clone().in_binary(None, format!("`{name}`: {context}")),
-                _ => finding.in_binary(None, format!("`{name}`")),
-            }));
+            report.diagnostics.extend(own.diagnostics.into_iter().map(|finding| within(&name, finding)));
         }
     }
 }
@@ -157,6 +167,10 @@ impl Commands for Amdgpu {
 
     fn extension(options: &AsOptions) -> &'static str {
         if options.link { "hsaco" } else { "o" }
+    }
+
+    fn exclusive(options: &AsOptions) -> Option<&'static str> {
+        options.link.then_some("`--link` takes only AMDGPU source and code objects")
     }
 
     fn check(&self, job: &Job, report: &mut Report) {
@@ -181,16 +195,15 @@ impl Commands for Amdgpu {
             },
             _ => job,
         };
+        if options.link {
+            return self.link(job, &options.more, report, out);
+        }
         let Some(object) = self.object(job, report) else { return Ok(()) };
         self.check_binary(job, &object, report);
-        match (object.linked, options.link) {
+        match object.linked {
             _ if report.has_errors() => {}
-            (true, _) => out.write_all(job.bytes)?,
-            (false, false) => object.write(out)?,
-            (false, true) => match object.link() {
-                Ok(linked) => linked.write(out)?,
-                Err(refusal) => report.diagnostics.extend(refusal.diagnostics),
-            },
+            true => out.write_all(job.bytes)?,
+            false => object.write(out)?,
         }
         job.discard(object);
         Ok(())

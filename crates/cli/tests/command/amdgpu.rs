@@ -82,3 +82,30 @@ fn a_bundle_is_opened_and_its_members_are_chosen_by_processor() {
     assert!(listed.text().contains("--gfx1200\"") && !listed.text().contains("gfx1100"));
     sandbox.run("dis --mcpu gfx900 both.hipfb").exits(1).says("hipv4-amdgcn-amd-amdhsa--gfx1100");
 }
+
+#[test]
+fn several_sources_and_objects_are_linked_and_each_error_names_its_own() {
+    let sandbox = Sandbox::new();
+    sandbox.write("k.s", KERNEL.replace("s_endpgm", "s_mov_b32 s0, f@rel32@lo"));
+    sandbox.write("f.s", ".globl f\n.hidden f\nf: s_nop 5\n");
+    sandbox.write("bad.s", "\ns_nop\n");
+    sandbox.write("a.ll", "");
+    sandbox.run("as --mcpu gfx1100 f.s").exits(0);
+    sandbox.run("as --link k.s").exits(1).says("`f` is not defined");
+    sandbox.run("as --link k.s f.o").exits(0);
+    assert!(sandbox.run("dis k.hsaco").exits(0).text().contains("s_nop 5"));
+    sandbox.run("as --link --mcpu gfx1100 k.s bad.s absent.o").exits(1).says("bad.s:2:6").says("absent.o");
+    sandbox.run("as k.s f.o").exits(2).says("--link");
+    sandbox.run("as --link a.ll f.o").exits(1).says("error[wrong-family]");
+}
+
+#[test]
+fn a_processor_that_contradicts_a_code_object_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("k.s", "s_nop 0\n");
+    sandbox.run("as --mcpu gfx90a:xnack+ k.s").exits(0);
+    sandbox.run("dis --mcpu gfx90a k.o").exits(0);
+    for command in ["dis --mcpu gfx1100", "check --mcpu gfx90a:xnack-", "as --link --mcpu gfx942"] {
+        sandbox.run(&format!("{command} k.o")).exits(1).says("error[target-mismatch]").says("gfx90a:xnack+");
+    }
+}

@@ -30,7 +30,7 @@ impl File {
     /// The same, with options for source: its processor, or [where its included files are](crate::IncludeFolders).
     ///
     /// # Errors
-    /// Those of [`amdgpu`](Self::amdgpu).
+    /// Those of [`amdgpu`](Self::amdgpu), and `target-mismatch` for a code object of another processor.
     pub fn amdgpu_with(&self, options: &Options) -> Result<Loaded<Object<'_>>, Error> {
         let dialect = if self.is_strict { Dialect::Llvm } else { options.dialect };
         let options = &Options { dialect, ..options.clone() };
@@ -40,7 +40,8 @@ impl File {
                 (None, report) => Err(self.error(report)),
             },
             Format::Binary(_) => {
-                self.loaded(Object::read(self.bytes()).map_err(|error| self.error(error))?, Report::default())
+                let object = Object::read_for(self.bytes(), options.processor);
+                self.loaded(object.map_err(|error| self.error(error))?, Report::default())
             }
             Format::Container(_) => {
                 let error = Diagnostic::error("bundle", "this is a bundle of code objects");

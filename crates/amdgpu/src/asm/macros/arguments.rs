@@ -50,12 +50,12 @@ fn is_operator(byte: u8) -> bool {
 
 /// Appends one argument. Outside parentheses, it ends at a comma, or at a space that no operator follows.
 fn argument(text: &mut Cursor, out: &mut Vec<u8>) -> Parsed {
-    let (start, mut depth) = (text.at, 0u32);
+    let (start, mut depth, mut may_close) = (text.at, 0u32, true);
     while !text.at_end() {
         let (at, byte) = (text.at, text.peek());
         match byte {
             b',' if depth == 0 => break,
-            b'"' if let Some(inside) = text.quoted() => {
+            b'"' if may_close && let Some(inside) = text.quoted() => {
                 out.extend_from_slice(inside);
                 text.at = at + inside.len() + 2;
             }
@@ -74,6 +74,7 @@ fn argument(text: &mut Cursor, out: &mut Vec<u8>) -> Parsed {
             }
             _ => {
                 depth = (depth + u32::from(byte == b'(')).saturating_sub((byte == b')').into());
+                may_close &= byte != b'"';
                 out.push(byte);
                 text.at += 1;
                 if depth == 0 && is_operator(byte) {

@@ -79,7 +79,7 @@ fn gnu_hash_table(hashes: &[u32], bucket_count: u32, first: u32) -> Vec<u8> {
 /// The contents of `.dynamic`. The first `relative` relocations name no symbol.
 pub fn directory(layout: &Layout, relative: u64) -> Vec<u8> {
     let part = |name| layout.named(name).map(|part| &layout.parts[part]);
-    let (address, size) = (|name| part(name).map(|part| part.address), |name| part(name).map(|part| part.size()));
+    let (address, size) = (|name| part(name).map(|part| part.address), |name| part(name).map(|part| part.size));
     let entries = [
         (elf::DT_RELA, address(".rela.dyn")),
         (elf::DT_RELASZ, size(".rela.dyn")),

@@ -3,10 +3,11 @@
 use super::dynamic::{self, Exports};
 use crate::object::consts::{ALLOC, EXECUTE, GROUP, NOBITS, NOTE, PROGBITS, WRITE};
 use crate::object::image::{ENTRY_BYTES, FILE_HEADER_BYTES, Part, SEGMENT_HEADER_BYTES, Segment};
-use crate::object::{Home, Object, Symbol};
+use crate::object::{Home, Object, Section, Symbol};
 use irloom_base::{Diagnostic, limits};
 use object::elf;
 use rustc_hash::FxHashMap;
+use std::mem::take;
 
 const PAGE: u64 = 4096;
 
@@ -34,6 +35,30 @@ fn class(part: &Part) -> Class {
     }
 }
 
+/// Whether a section has a place in the linked object.
+pub fn is_kept(section: &Section) -> bool {
+    !section.is(elf::SHF_EXCLUDE.0) && *section.name != *b".note.GNU-stack"
+}
+
+/// The indices of the sections that are kept. Constructors and destructors go by the priorities in their names.
+fn linking_order(sections: &[Section]) -> Vec<usize> {
+    let mut order: Vec<_> = (0..sections.len()).filter(|&index| is_kept(&sections[index])).collect();
+    for list in [b".init_array", b".fini_array"] {
+        let priority = |index: usize| {
+            let number = |rest: &[u8]| str::from_utf8(rest.strip_prefix(b".")?).ok()?.parse().ok();
+            sections[index].name.strip_prefix(list).map(|rest| number(rest).unwrap_or(u32::MAX))
+        };
+        let mut ranked: Vec<_> = order.iter().filter_map(|&index| Some((priority(index)?, index))).collect();
+        ranked.sort_unstable();
+        order
+            .iter_mut()
+            .filter(|index| priority(**index).is_some())
+            .zip(ranked)
+            .for_each(|(place, new)| *place = new.1);
+    }
+    order
+}
+
 pub struct Layout<'a> {
     pub parts: Vec<Part<'a>>,
     pub segments: Vec<Segment>,
@@ -47,7 +72,7 @@ impl<'a> Layout<'a> {
     /// Leaves room for `slots` entries of the global offset table, and for `relocations` for the loader.
     pub fn new(
         object: &'a Object,
-        exports: &Exports,
+        exports: &mut Exports,
         slots: u64,
         relocations: u64,
         any_relative: bool,
@@ -61,47 +86,35 @@ impl<'a> Layout<'a> {
                 kind: NOBITS,
                 flags: ALLOC | WRITE,
                 align: symbol.value.max(1),
-                zeros: symbol.size,
+                size: symbol.size,
                 ..Part::default()
             };
             let home = layout.gather(space, &mut by_name)?;
             layout.commons.insert(index, home);
         }
-        for section in &object.sections {
-            let dropped = section.is(elf::SHF_EXCLUDE.0) || *section.name == *b".note.GNU-stack";
-            let home = (!dropped).then(|| layout.gather(Part::of(section), &mut by_name)).transpose()?;
-            layout.homes.push(home);
+        layout.homes = vec![None; object.sections.len()];
+        for index in linking_order(&object.sections) {
+            layout.homes[index] = Some(layout.gather(Part::of(&object.sections[index]), &mut by_name)?);
         }
         let own = layout.parts.len();
-        let zeros = |count: u64| vec![0; count as usize];
+        let room =
+            |name, kind, align, entry_size, size| Part { size, ..Part::table(name, kind, align, entry_size, &[]) };
+        let symbols = exports.symbols.len() as u64 + 1;
         let tables = [
-            (
-                Part::table(
-                    ".dynsym",
-                    elf::SHT_DYNSYM,
-                    8,
-                    ENTRY_BYTES,
-                    zeros(ENTRY_BYTES * (exports.symbols.len() as u64 + 1)),
-                ),
-                0,
-            ),
-            (Part::table(".gnu.hash", elf::SHT_GNU_HASH, 8, 0, exports.gnu_hash.clone()), 0),
-            (Part::table(".hash", elf::SHT_HASH, 4, 4, exports.hash.clone()), 0),
-            (Part::table(".dynstr", elf::SHT_STRTAB, 1, 0, exports.names.clone()), 0),
-            (Part::table(".rela.dyn", elf::SHT_RELA, 8, ENTRY_BYTES, zeros(ENTRY_BYTES * relocations)), 0),
-            (Part::table(".dynamic", elf::SHT_DYNAMIC, 8, 16, zeros(1)), WRITE),
-            (Part::table(".got", elf::SHT_PROGBITS, 8, 0, zeros(8 * slots)), WRITE),
-            (Part { zeros: 1, ..Part::table(".relro_padding", elf::SHT_NOBITS, 1, 0, Vec::new()) }, WRITE),
+            (room(".dynsym", elf::SHT_DYNSYM, 8, ENTRY_BYTES, ENTRY_BYTES * symbols), 0),
+            (Part::table(".gnu.hash", elf::SHT_GNU_HASH, 8, 0, take(&mut exports.gnu_hash)), 0),
+            (Part::table(".hash", elf::SHT_HASH, 4, 4, take(&mut exports.hash)), 0),
+            (Part::table(".dynstr", elf::SHT_STRTAB, 1, 0, take(&mut exports.names)), 0),
+            (room(".rela.dyn", elf::SHT_RELA, 8, ENTRY_BYTES, ENTRY_BYTES * relocations), 0),
+            (room(".dynamic", elf::SHT_DYNAMIC, 8, 16, 1), WRITE),
+            (Part::table(".got", elf::SHT_PROGBITS, 8, 0, vec![0; 8 * slots as usize]), WRITE),
+            (room(".relro_padding", elf::SHT_NOBITS, 1, 0, 1), WRITE),
         ];
-        layout.parts.extend(
-            tables
-                .into_iter()
-                .filter(|(part, _)| part.size() > 0)
-                .map(|(part, write)| Part { flags: ALLOC | write, ..part }),
-        );
+        let needed = tables.into_iter().filter(|(part, _)| part.size > 0);
+        layout.parts.extend(needed.map(|(part, write)| Part { flags: ALLOC | write, ..part }));
         layout.sort(own);
         let directory = dynamic::directory(&layout, any_relative.into());
-        layout.named(".dynamic").into_iter().for_each(|part| layout.parts[part].data = directory.clone().into());
+        layout.fill(".dynamic", directory);
         for (name, linked) in [
             (".dynsym", ".dynstr"),
             (".dynamic", ".dynstr"),
@@ -135,25 +148,23 @@ impl<'a> Layout<'a> {
             return Ok((self.parts.len() - 1, 0));
         };
         let part = &mut self.parts[index];
-        let offset = part.size().checked_next_multiple_of(new.align);
+        let offset = part.size.checked_next_multiple_of(new.align);
         let end =
-            offset.and_then(|offset| offset.checked_add(new.size())).filter(|&end| end <= limits::EXPANDED_BYTES / 4);
+            offset.and_then(|offset| offset.checked_add(new.size)).filter(|&end| end <= limits::EXPANDED_BYTES / 4);
         let (offset, end) = offset.zip(end).ok_or_else(too_large)?;
         (part.flags, part.align) = (part.flags | new.flags, part.align.max(new.align));
         part.entry_size *= u64::from(part.entry_size == new.entry_size);
-        if part.kind == NOBITS && new.kind == NOBITS {
-            part.zeros = end;
-        } else {
-            (part.kind, part.zeros) = (if part.kind == NOBITS { PROGBITS } else { part.kind }, 0);
-            part.data.to_mut().resize(end as usize, 0);
-            part.data.to_mut()[offset as usize..][..new.data.len()].copy_from_slice(&new.data);
+        if part.kind == NOBITS && new.kind != NOBITS {
+            part.kind = PROGBITS;
         }
+        part.size = end;
+        part.stretches.extend(new.stretches.into_iter().map(|(_, data)| (offset, data)));
         Ok((index, offset))
     }
 
     /// Puts the parts in the order of the file. The first `own` come from the object.
     fn sort(&mut self, own: usize) {
-        let mut parts: Vec<_> = std::mem::take(&mut self.parts).into_iter().enumerate().collect();
+        let mut parts: Vec<_> = take(&mut self.parts).into_iter().enumerate().collect();
         parts.sort_by_key(|(index, part)| {
             let class = class(part);
             (class, part.kind != NOTE, class == Class::ReadOnly && *index < own, part.kind == NOBITS)
@@ -184,11 +195,11 @@ impl<'a> Layout<'a> {
             for part in group.iter_mut() {
                 address = address.next_multiple_of(part.align);
                 if *part.name == *b".relro_padding" {
-                    part.zeros = address.next_multiple_of(PAGE) - address;
+                    part.size = address.next_multiple_of(PAGE) - address;
                 }
                 (part.address, part.offset) = (address, if part.kind == NOBITS { offset } else { address - distance });
-                offset = part.offset + part.data.len() as u64;
-                address = address.checked_add(part.size()).filter(|&end| end < 1 << 48).ok_or_else(too_large)?;
+                offset = part.offset + part.size_in_file();
+                address = address.checked_add(part.size).filter(|&end| end < 1 << 48).ok_or_else(too_large)?;
             }
             if offset > limits::EXPANDED_BYTES / 4 {
                 return Err(too_large());
@@ -207,11 +218,11 @@ impl<'a> Layout<'a> {
         }
         let covering = |kind, flags, part: &Part| {
             let Part { offset, address, align, .. } = *part;
-            Segment { kind, flags, offset, address, file_size: part.size(), memory_size: part.size(), align }
+            Segment { kind, flags, offset, address, file_size: part.size, memory_size: part.size, align }
         };
         let (read, write) = (elf::PF_R.0, elf::PF_R.0 | elf::PF_W.0);
         let table =
-            Part { offset: FILE_HEADER_BYTES, address: FILE_HEADER_BYTES, align: 8, zeros: headers, ..Part::default() };
+            Part { offset: FILE_HEADER_BYTES, address: FILE_HEADER_BYTES, align: 8, size: headers, ..Part::default() };
         let protected = loads.iter().filter(|(class, _)| *class == Class::ReadOnlyOnceLoaded);
         let protected: Vec<_> =
             protected.map(|(_, load)| Segment { kind: elf::PT_GNU_RELRO, flags: read, align: 1, ..*load }).collect();
@@ -228,6 +239,13 @@ impl<'a> Layout<'a> {
     /// The last part with this name, which is the linker's own if it makes one.
     pub fn named(&self, name: &str) -> Option<usize> {
         self.parts.iter().rposition(|part| *part.name == *name.as_bytes())
+    }
+
+    /// Gives one of the linker's own parts its contents, if the part is needed.
+    pub fn fill(&mut self, name: &str, data: Vec<u8>) {
+        if let Some(part) = self.named(name) {
+            self.parts[part] = take(&mut self.parts[part]).holding(data);
+        }
     }
 
     /// The address of a part, or zero for none.
@@ -248,6 +266,6 @@ impl<'a> Layout<'a> {
     }
 }
 
-fn too_large() -> Diagnostic {
+pub fn too_large() -> Diagnostic {
     Diagnostic::error("too-large", "the linked object would be larger than 1 GiB")
 }

@@ -1,16 +1,17 @@
-//! Linking one relocatable object into the shared object that a runtime loads. The layout is that of `ld.lld`.
+//! Linking a relocatable object into the shared object that a runtime loads. The layout is that of `ld.lld`.
 
 mod dynamic;
 mod layout;
+mod merge;
 
 use super::consts::{ALLOC, DEFAULT, GLOBAL, LOCAL, PROTECTED, SECTION, WEAK, WRITE};
-use super::image::{self, ENTRY_BYTES, Part, Segment, push_relocation, push_symbol};
+use super::image::{self, ENTRY_BYTES, Part, Patch, Segment, push_relocation, push_symbol};
 use super::relocation::{self, ABS64, GOTPCREL, GOTPCREL32_HI, GOTPCREL32_LO, REL16, RELATIVE64};
 use super::{Home, Object, Relocation, Section, Symbol};
 use crate::syntax::lossy;
 use dynamic::Exports;
 use irloom_base::{Diagnostic, Report};
-use layout::Layout;
+use layout::{Layout, is_kept};
 use object::elf;
 use rustc_hash::FxHashMap;
 use std::io::{self, Write};
@@ -39,6 +40,10 @@ fn is_replaceable(symbol: &Symbol) -> bool {
     symbol.binding != LOCAL && symbol.visibility == DEFAULT
 }
 
+fn already_linked() -> Diagnostic {
+    Diagnostic::error("already-linked", "this code object is linked already")
+}
+
 fn uses_table(kind: u32) -> bool {
     matches!(kind, GOTPCREL | GOTPCREL32_LO | GOTPCREL32_HI)
 }
@@ -47,7 +52,8 @@ struct Linker<'a> {
     object: &'a Object<'a>,
     layout: Layout<'a>,
     exports: Exports,
-    /// For each symbol in the global offset table, its slot.
+    /// The part that is the global offset table, and the slot of each symbol in it.
+    offset_table: Option<usize>,
     slots: FxHashMap<u32, u64>,
     /// The relocations that are left for the loader, as place, symbol and addend.
     pending: Vec<(u64, Option<u32>, i64)>,
@@ -55,15 +61,16 @@ struct Linker<'a> {
 }
 
 impl Object<'_> {
-    /// Links it, as `ld.lld -shared` does.
+    /// Links it, as `ld.lld -shared` does. To link several objects, [`merge`](Self::merge) them first.
     pub fn link(&self) -> Result<Linked<'_>, Report> {
         if self.linked {
-            return Err(Diagnostic::error("already-linked", "this code object is linked already").into());
+            return Err(already_linked().into());
         }
         let (mut slots, mut table, mut count) = (FxHashMap::default(), Vec::new(), 0);
         let moves =
             |symbol: &Symbol| is_replaceable(symbol) || !matches!(symbol.home, Home::Absolute | Home::Undefined);
-        for section in self.sections.iter().filter(|section| section.is(ALLOC)) {
+        let loaded = self.sections.iter().filter(|section| section.is(ALLOC) && is_kept(section));
+        for section in loaded.clone() {
             for (kind, symbol) in section.relocations.iter().filter_map(|it| Some((it.kind, it.symbol?))) {
                 let is_new = uses_table(kind) && !slots.contains_key(&symbol);
                 if is_new {
@@ -75,16 +82,15 @@ impl Object<'_> {
         }
         let relative =
             |symbol: &u32| !is_replaceable(&self.symbols[*symbol as usize]) && moves(&self.symbols[*symbol as usize]);
-        let data = self.sections.iter().filter(|section| section.is(ALLOC)).flat_map(|section| &section.relocations);
+        let data = loaded.flat_map(|section| &section.relocations);
         let any_relative =
             table.iter().any(relative) || data.filter(|it| it.kind == ABS64).any(|it| it.symbol.iter().any(relative));
-        let exports = Exports::new(self);
-        let layout = Layout::new(self, &exports, table.len() as u64, count, any_relative)?;
-        let mut linker =
-            Linker { object: self, layout, exports, slots, pending: Vec::new(), report: Report::default() };
+        let mut exports = Exports::new(self);
+        let layout = Layout::new(self, &mut exports, table.len() as u64, count, any_relative)?;
+        let (offset_table, pending, report) = (layout.named(".got"), Vec::new(), Report::default());
+        let mut linker = Linker { object: self, layout, exports, offset_table, slots, pending, report };
         for (slot, &symbol) in (0..).step_by(8).zip(&table) {
-            let part = linker.layout.named(".got").unwrap_or_default();
-            linker.absolute(part, slot, Some(symbol), 0);
+            linker.absolute(offset_table.unwrap_or_default(), slot, Some(symbol), 0);
         }
         for (index, section) in self.sections.iter().enumerate() {
             section.relocations.iter().for_each(|relocation| linker.relocate(index, section, relocation));
@@ -100,7 +106,7 @@ impl<'a> Linker<'a> {
     }
 
     fn store(&mut self, part: usize, offset: u64, value: u64, size: usize) {
-        self.layout.parts[part].data.to_mut()[offset as usize..][..size].copy_from_slice(&value.to_le_bytes()[..size]);
+        self.layout.parts[part].patches.extend((size > 0).then_some(Patch { offset, value, size }));
     }
 
     /// Puts an address of 64 bits in loaded memory, which is the loader's job unless it is a plain number.
@@ -124,6 +130,10 @@ impl<'a> Linker<'a> {
         let symbol = relocation.symbol.map(|symbol| &self.object.symbols[symbol as usize]);
         let relative = !matches!(kind, relocation::ABS32 | relocation::ABS32_LO | relocation::ABS32_HI | ABS64);
         let objection = symbol.filter(|_| section.is(ALLOC) && size > 0).and_then(|symbol| match symbol.home {
+            // The call frames of dropped code stay, and then describe no address that is loaded.
+            Home::Section(home) if self.layout.homes[home as usize].is_none() && *section.name != *b".eh_frame" => {
+                Some(("lies in a section that is dropped", "refer to it through a global symbol of its group"))
+            }
             Home::Lds => Some(("lies in the local data share", "give it a fixed offset there, with `.set`")),
             Home::Undefined if !is_replaceable(symbol) && symbol.binding != WEAK => {
                 Some(("is not defined", "define it"))
@@ -159,7 +169,7 @@ impl<'a> Linker<'a> {
                 if uses_table(kind)
                     && let Some(slot) = self.slots.get(&symbol) =>
             {
-                self.layout.address(self.layout.named(".got")) + slot
+                self.layout.address(self.offset_table) + slot
             }
             symbol => symbol.map_or(0, |symbol| self.address(symbol)),
         };
@@ -183,6 +193,7 @@ impl<'a> Linker<'a> {
         let binding = if is_exported(&symbol) { symbol.binding } else { LOCAL };
         let (home, value) = match self.layout.resolve(index, &symbol) {
             Some((Some(part), offset)) => (Home::Section(part as u32), offset),
+            None if matches!(symbol.home, Home::Section(_)) => (Home::Undefined, 0),
             _ => (symbol.home, symbol.value),
         };
         let place = |part: u32| (part + 1, self.layout.parts[part as usize].address);
@@ -204,7 +215,7 @@ impl<'a> Linker<'a> {
         let relative = self.pending.iter().filter(|(_, symbol, _)| symbol.is_none()).count();
         let directory = dynamic::directory(&self.layout, relative as u64);
         for (name, data) in [(".rela.dyn", relocations), (".dynsym", exported), (".dynamic", directory)] {
-            self.layout.named(name).into_iter().for_each(|part| self.layout.parts[part].data = data.clone().into());
+            self.layout.fill(name, data);
         }
 
         let (mut symbols, mut first_global) = (vec![0; ENTRY_BYTES as usize], 0);
@@ -219,12 +230,10 @@ impl<'a> Linker<'a> {
             }
         }
         let Layout { mut parts, segments, .. } = self.layout;
+        parts.iter_mut().for_each(|part| part.patches.sort_by_key(|patch| patch.offset));
         let symbols = Part::table(".symtab", elf::SHT_SYMTAB, 8, ENTRY_BYTES, symbols);
         parts.push(Part { link: parts.len() as u32 + 2, info: first_global as u32, ..symbols });
-        parts.push(Part {
-            data: (*self.object.names).into(),
-            ..Part::table(".strtab", elf::SHT_STRTAB, 1, 0, Vec::new())
-        });
+        parts.push(Part::table(".strtab", elf::SHT_STRTAB, 1, 0, &*self.object.names));
         Ok(Linked { object: self.object, segments, parts })
     }
 }
