@@ -75,7 +75,18 @@ impl<'a> LineIndex<'a> {
 
     /// Where `offset` lies.
     pub fn position(&self, offset: u32) -> Position {
-        let line = self.starts.partition_point(|&start| start <= offset).max(1);
+        self.position_near(offset, 1)
+    }
+
+    /// The same, but quicker if it lies within a few lines of the line `near`.
+    pub fn position_near(&self, offset: u32, near: u32) -> Position {
+        const REACH: usize = 8;
+        let first = (near as usize).saturating_sub(REACH);
+        let (first, starts) = match self.starts.get(first..first + 2 * REACH) {
+            Some(starts @ &[low, .., high]) if (low..high).contains(&offset) => (first, starts),
+            _ => (0, &self.starts[..]),
+        };
+        let line = (first + starts.partition_point(|&start| start <= offset)).max(1);
         Position { line: line as u32, column: offset.saturating_sub(self.starts[line - 1]) + 1 }
     }
 
@@ -90,6 +101,15 @@ impl<'a> LineIndex<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_hint_changes_no_position() {
+        let text = b"ab\n".repeat(40);
+        let index = LineIndex::new(&text);
+        for (offset, near) in (0..=120).flat_map(|offset| (0..45).map(move |near| (offset, near))) {
+            assert_eq!(index.position_near(offset, near), Position { line: offset / 3 + 1, column: offset % 3 + 1 });
+        }
+    }
 
     #[test]
     fn byte_order_mark_and_crlf_do_not_count() {

@@ -67,8 +67,8 @@ impl<'a> Part<'a> {
     }
 
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        /// So much is patched at a time. It fits a core's own cache.
-        const PIECE_BYTES: usize = 128 << 10;
+        /// So much is patched at a time. It fits a core's own cache, and smaller writes cost more.
+        const PIECE_BYTES: usize = 512 << 10;
         let (mut at, mut patches, mut buffer) = (0, &self.patches[..], Vec::new());
         for (offset, data) in self.stretches.iter().filter(|(_, data)| !data.is_empty()) {
             write_zeros(offset - std::mem::replace(&mut at, *offset), out)?;

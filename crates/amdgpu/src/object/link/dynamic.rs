@@ -5,7 +5,6 @@ use super::layout::Layout;
 use crate::object::image::ENTRY_BYTES;
 use crate::object::{Home, Object};
 use object::elf;
-use rustc_hash::FxHashMap;
 
 const BLOOM_SHIFT: u32 = 26;
 
@@ -13,8 +12,8 @@ const BLOOM_SHIFT: u32 = 26;
 pub struct Exports {
     /// Each symbol's index in the object, and where its name starts in `names`.
     pub symbols: Vec<(u32, u32)>,
-    /// For each such index, the number of its entry.
-    pub numbers: FxHashMap<u32, u32>,
+    /// For each symbol of the object, the number of its entry, or 0.
+    pub numbers: Vec<u32>,
     pub names: Vec<u8>,
     pub gnu_hash: Vec<u8>,
     pub hash: Vec<u8>,
@@ -27,15 +26,16 @@ impl Exports {
         let mut names = vec![0];
         let (mut symbols, mut defined) = (Vec::new(), Vec::new());
         for (index, symbol) in exported {
-            let entry = (index, names.len() as u32);
-            names.extend(name(index).iter().chain(&[0]));
+            let (entry, name) = ((index, names.len() as u32), name(index));
+            names.extend_from_slice(name);
+            names.push(0);
             match symbol.home {
                 Home::Undefined => symbols.push(entry),
-                _ => defined.push((elf::gnu_hash(name(index)), entry)),
+                _ => defined.push((elf::gnu_hash(name), entry)),
             }
         }
         let buckets = (defined.len() as u32 / 4).max(1);
-        defined.sort_by_key(|(hash, _)| hash % buckets);
+        defined.sort_by_cached_key(|(hash, _)| hash % buckets);
         let hashes: Vec<_> = defined.iter().map(|&(hash, _)| hash).collect();
         let gnu_hash = gnu_hash_table(&hashes, buckets, symbols.len() as u32 + 1);
         symbols.extend(defined.into_iter().map(|(_, entry)| entry));
@@ -47,7 +47,8 @@ impl Exports {
             let bucket = 2 + elf::hash(name(index)) as usize % count;
             hash[2 + count + number] = std::mem::replace(&mut hash[bucket], number as u32);
         }
-        let numbers = symbols.iter().map(|&(index, _)| index).zip(1..).collect();
+        let mut numbers = vec![0; object.symbols.len()];
+        symbols.iter().zip(1..).for_each(|(&(index, _), number)| numbers[index as usize] = number);
         Self { symbols, numbers, names, gnu_hash, hash: bytemuck::cast_slice(&hash).to_vec() }
     }
 }

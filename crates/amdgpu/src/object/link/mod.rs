@@ -204,10 +204,12 @@ impl<'a> Linker<'a> {
         if self.report.has_errors() {
             return Err(self.report);
         }
-        self.pending.sort_by_key(|&(place, symbol, _)| (symbol.map(|symbol| self.exports.numbers[&symbol]), place));
+        self.pending
+            .sort_by_key(|&(place, symbol, _)| (symbol.map(|symbol| self.exports.numbers[symbol as usize]), place));
         let mut relocations = Vec::new();
         for &(place, symbol, addend) in &self.pending {
-            let (number, kind) = symbol.map_or((0, RELATIVE64), |symbol| (self.exports.numbers[&symbol], ABS64));
+            let (number, kind) =
+                symbol.map_or((0, RELATIVE64), |symbol| (self.exports.numbers[symbol as usize], ABS64));
             push_relocation(&mut relocations, place, number, kind, addend);
         }
         let mut exported = vec![0; ENTRY_BYTES as usize];
@@ -219,6 +221,7 @@ impl<'a> Linker<'a> {
         }
 
         let (mut symbols, mut first_global) = (vec![0; ENTRY_BYTES as usize], 0);
+        symbols.reserve(self.object.symbols.len() * ENTRY_BYTES as usize);
         for binding in [LOCAL, GLOBAL] {
             first_global = symbols.len() as u64 / ENTRY_BYTES;
             for (symbol, index) in self.object.symbols.iter().zip(0..) {

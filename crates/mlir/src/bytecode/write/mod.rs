@@ -217,13 +217,19 @@ impl<'m> Writer<'m> {
         placements: &[Placement],
         name_indices: &FxHashMap<OpName, usize>,
     ) -> Written<(Vec<u8>, Vec<ShapeIndices>)> {
-        let (mut distinct, mut indices) = (Numbered::default(), Vec::new());
-        for (shape, placement) in shapes.iter().zip(placements) {
+        let mut ranges = Vec::with_capacity(placements.len());
+        for placement in placements {
+            let start = self.out.size();
             let stored = placement.properties.as_ref().map(|stored| self.stored_properties(stored)).transpose()?;
-            let properties = stored.map(|()| distinct.index(std::mem::take(&mut self.out).to_vec()));
-            let attributes = placement.attributes.map(|attributes| self.entries.index(attributes));
-            indices.push(ShapeIndices { name: name_indices[&shape.name], attributes, properties });
+            ranges.push(stored.map(|()| start..self.out.size()));
         }
+        let (encoded, mut distinct) = (std::mem::take(&mut self.out).to_vec(), Numbered::default());
+        let indices = shapes.iter().zip(placements).zip(ranges).map(|((shape, placement), range)| ShapeIndices {
+            name: name_indices[&shape.name],
+            attributes: placement.attributes.map(|attributes| self.entries.index(attributes)),
+            properties: range.map(|range| distinct.index(&encoded[range])),
+        });
+        let indices = indices.collect();
         let mut section = Vec::new();
         section.count(distinct.items.len());
         for entry in distinct.items {

@@ -17,12 +17,6 @@ impl Key for &[u8] {
     }
 }
 
-impl Key for Vec<u8> {
-    fn hash(&self) -> u32 {
-        hash::of_name(self)
-    }
-}
-
 impl Key for (&[u8], Str) {
     fn hash(&self) -> u32 {
         hash::of_counted(self.0, self.1.as_u32())

@@ -78,14 +78,15 @@ impl OpParser<'_, '_, '_> {
     pub fn settle_locations(&mut self) {
         let (mut shared, aliases, text) = (lock(self.shared), self.aliases.clone(), self.lex.text);
         let context = &mut *shared.0;
-        let (numbered, late_locations, mut lines) =
-            (aliases.locations(), std::mem::take(&mut self.late_locations), None);
+        let (numbered, late_locations) = (aliases.locations(), std::mem::take(&mut self.late_locations));
+        let (mut lines, mut last_line) = (None, 1);
         context.reserve(late_locations.iter().filter(|late| matches!(late.given, Given::Nothing(_))).count());
         for LateLocation { owner, given } in late_locations {
             match given {
                 Given::Now(location) => self.set_location(owner, location),
                 Given::Nothing(offset) => {
-                    let position = lines.get_or_insert_with(|| LineIndex::new(text)).position(offset);
+                    let position = lines.get_or_insert_with(|| LineIndex::new(text)).position_near(offset, last_line);
+                    last_line = position.line;
                     self.set_location(
                         owner,
                         point(context, self.file_name.unwrap_or(Str::EMPTY), position.line, position.column),
