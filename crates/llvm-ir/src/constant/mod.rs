@@ -406,7 +406,8 @@ impl Constants {
             ConstantKind::Splat(element) => Some(*element),
             ConstantKind::Aggregate(members) => members.get(index as usize).copied(),
             ConstantKind::Data(bytes) => {
-                Self::unpack(member, bytes).nth(index as usize).map(|bits| self.from_bits(types, member, bits))
+                let rest = bytes.get(index as usize * Self::packed_width(member)?..)?;
+                Self::unpack(member, rest).next().map(|bits| self.from_bits(types, member, bits))
             }
             _ => None,
         }
