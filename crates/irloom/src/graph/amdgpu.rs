@@ -8,7 +8,12 @@ impl Graph {
     /// The function or kernel `name`, or `None` if no code has that name. Blocks are named by their offsets in the
     /// section. The wave size comes from the object unless `wave_size` is given.
     pub fn of_amdgpu(object: &Object, name: &[u8], wave_size: Option<u32>) -> Option<Self> {
-        let steps = Functions::new(object, wave_size).decode(name)?;
+        Self::of_amdgpu_with(&Functions::new(object, wave_size), name)
+    }
+
+    /// The same for an object that has been surveyed, which is quicker for many of its functions.
+    pub fn of_amdgpu_with(functions: &Functions, name: &[u8]) -> Option<Self> {
+        let steps = functions.decode(name)?;
         let goals: HashSet<_> = steps.iter().filter_map(|step| step.goal).collect();
         let blocks = steps.chunk_by(|step, next| step.falls_through && !step.branches && !goals.contains(&next.offset));
         let (mut graph, mut starts) = (Self::new(String::from_utf8_lossy(name)), HashMap::new());

@@ -1,20 +1,24 @@
 //! The control flow of LLVM IR.
 
 use super::Graph;
-use crate::llvm::text::Describer;
+use crate::llvm::text::{Excerpt, Excerpts};
 use crate::llvm::{GlobalId, Module, Opcode};
 use std::collections::HashMap;
 
 impl Graph {
     /// The blocks of `function` with their instructions, or `None` if it has no body. The module need not be valid.
     pub fn of_llvm(module: &Module, function: GlobalId) -> Option<Self> {
-        let body = module[function].body()?;
-        let mut describer = Describer::new(module);
-        let mut graph = Self::new(describer.global(function));
+        Self::of_llvm_with(module, &Excerpts::new(module), function)
+    }
+
+    /// The same for a module that has been surveyed, which is quicker for many of its functions.
+    pub fn of_llvm_with(module: &Module, excerpts: &Excerpts, function: GlobalId) -> Option<Self> {
+        let (body, line) = (module[function].body()?, |excerpt| excerpts.line(module, excerpt));
+        let mut graph = Self::new(line(Excerpt::GlobalName(function)));
         let mut indices = HashMap::new();
         for block in body.blocks() {
-            let lines = body[block].insts().map(|inst| describer.inst(function, inst)).collect();
-            indices.insert(block, graph.add_block(describer.value(function, block.into()), lines));
+            let lines = body[block].insts().map(|inst| line(Excerpt::Inst(function, inst))).collect();
+            indices.insert(block, graph.add_block(line(Excerpt::Value(function, block.into())), lines));
         }
         for block in body.blocks() {
             let Some(last) = body.terminator(block).map(|last| body[last]) else { continue };
@@ -25,7 +29,7 @@ impl Graph {
                     (Opcode::Br, 1) => "true",
                     (Opcode::Br, 2) => "false",
                     (Opcode::Switch, 1) => "default",
-                    (Opcode::Switch, 2..) => &describer.value(function, operands[place - 1]),
+                    (Opcode::Switch, 2..) => &line(Excerpt::Value(function, operands[place - 1])),
                     (Opcode::Invoke, _) if place + 1 == operands.len() => "unwind",
                     _ => "",
                 };

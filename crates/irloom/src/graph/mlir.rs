@@ -14,8 +14,13 @@ impl Graph {
     /// # Errors
     /// Those of [`Printer::new`].
     pub fn of_mlir(module: &Module, function: Op) -> Result<Self, Box<Diagnostic>> {
-        let (ir, printer) = (&module.ir, Printer::new(module, PrintOptions { locations: false, aliases: true })?);
-        let mut line_of = printer.op_lines();
+        let printer = Printer::new(module, PrintOptions { locations: false, aliases: true })?;
+        Ok(Self::of_mlir_with(module, &printer, function))
+    }
+
+    /// The same with a printer of the module, which is quicker for many of its functions.
+    pub fn of_mlir_with(module: &Module, printer: &Printer, function: Op) -> Self {
+        let (ir, mut line_of) = (&module.ir, printer.op_lines());
         let name = module.symbol_name(function).unwrap_or(module.op_name(function));
         let (mut graph, mut indices) = (Self::new(String::from_utf8_lossy(name)), HashMap::new());
         let blocks = ir.regions(function).iter().flat_map(|&region| ir.blocks(region));
@@ -56,6 +61,6 @@ impl Graph {
                 }
             }
         }
-        Ok(graph)
+        graph
     }
 }

@@ -22,7 +22,14 @@ pub fn describe_name(name: &[u8]) -> String {
 
 /// A type. This needs no survey of the module, so a struct with no name is `%<numbered>`.
 pub fn describe_type(module: &Module, ty: TypeId) -> String {
-    one_line(Excerpts::default().text(module, Excerpt::Type(ty)).as_bytes())
+    Excerpts::default().line(module, Excerpt::Type(ty))
+}
+
+impl Excerpts {
+    /// The [`text`](Self::text) of a part on one line, cut short if it is long.
+    pub fn line(&self, module: &Module, excerpt: Excerpt<'_>) -> String {
+        one_line(self.text(module, excerpt).as_bytes())
+    }
 }
 
 /// Shows parts of a module on one line, with the numbers that they have in the whole text.
@@ -40,7 +47,7 @@ impl<'m> Describer<'m> {
     }
 
     fn line(&self, excerpt: Excerpt) -> String {
-        one_line(self.excerpts.text(self.module, excerpt).as_bytes())
+        self.excerpts.line(self.module, excerpt)
     }
 
     /// `@name`
