@@ -1,6 +1,7 @@
 //! The names of AMDGPU assembly: symbols, labels, kernels, and macros with their parameters. Nothing is expanded.
 
-use super::{Class, Kind, NO_LEXEME, Occurrence, Reader, ScopeId, Symbols, contents, nesting, next_line};
+use super::cursor::Cursor;
+use super::{Class, Kind, Reader, ScopeId, Symbols, contents, nesting, next_line};
 use irloom::amdgpu::Lexemes;
 use irloom::base::{Lexeme, LexemeKind, Span};
 use memchr::memmem;
@@ -51,10 +52,7 @@ enum Expect {
 }
 
 struct Scan<'t, 's> {
-    text: &'t [u8],
-    lexemes: Lexemes<'t>,
-    symbols: &'s mut Symbols,
-    previous: Lexeme,
+    cursor: Cursor<'t, 's, Lexemes<'t>>,
     expect: Expect,
     /// The macros and repeats that are open.
     blocks: Vec<ScopeId>,
@@ -68,10 +66,7 @@ struct Scan<'t, 's> {
 
 fn read(text: &[u8], symbols: &mut Symbols) {
     let mut scan = Scan {
-        text,
-        lexemes: Lexemes::new(text),
-        symbols,
-        previous: NO_LEXEME,
+        cursor: Cursor::new(text, Lexemes::new(text), symbols),
         expect: Expect::Statement,
         blocks: Vec::new(),
         function: None,
@@ -80,17 +75,13 @@ fn read(text: &[u8], symbols: &mut Symbols) {
         in_metadata: false,
         has_parameters: false,
     };
-    while let Some(lexeme) = scan.lexemes.next() {
+    while let Some(lexeme) = scan.cursor.advance() {
         if lexeme.starts_line {
             scan.expect = Expect::Statement;
         }
         match (lexeme.kind, scan.expect) {
-            (LexemeKind::Comment, _) => {
-                scan.symbols.token(lexeme.span, Class::Comment);
-                continue;
-            }
             // The second half of a dual instruction.
-            (LexemeKind::Mark(b':'), Expect::Operands) if scan.previous.kind == lexeme.kind => {
+            (LexemeKind::Mark(b':'), Expect::Operands) if scan.cursor.previous.kind == lexeme.kind => {
                 scan.expect = Expect::Statement;
             }
             (LexemeKind::Mark(_), _) => {}
@@ -100,13 +91,13 @@ fn read(text: &[u8], symbols: &mut Symbols) {
             (LexemeKind::Number, _) => scan.number(lexeme.span),
             _ => scan.argument(lexeme),
         }
-        scan.previous = lexeme;
+        scan.cursor.previous = lexeme;
     }
     for scope in scan.blocks.iter().chain(&scan.function) {
-        scan.symbols.close_scope(*scope, text.len());
+        scan.cursor.symbols.close_scope(*scope, text.len());
     }
     // A kernel's descriptor comes after its code.
-    for label in scan.symbols.occurrences.iter_mut().filter(|it| it.kind == Kind::Function) {
+    for label in scan.cursor.symbols.occurrences.iter_mut().filter(|it| it.kind == Kind::Function) {
         label.kind = scan.described.get(&text[label.span.range()]).copied().unwrap_or(Kind::Function);
     }
     if scan.has_parameters {
@@ -116,7 +107,7 @@ fn read(text: &[u8], symbols: &mut Symbols) {
 
 impl<'t> Scan<'t, '_> {
     fn add(&mut self, span: Span, kind: Kind, is_definition: bool) {
-        self.symbols.occurrences.push(Occurrence { span, scope: ScopeId::FILE, kind, is_definition, sigil: 0 });
+        self.cursor.add(span, 0, ScopeId::FILE, kind, is_definition);
     }
 
     fn scope(&self) -> ScopeId {
@@ -125,9 +116,8 @@ impl<'t> Scan<'t, '_> {
 
     fn parameter(&mut self, span: Span, is_definition: bool) {
         self.has_parameters = true;
-        let scope = self.scope();
-        self.symbols.occurrences.push(Occurrence { span, scope, kind: Kind::Parameter, is_definition, sigil: b'\\' });
-        if self.expect == Expect::Statement && !self.lexemes.ahead().starts_with(b":") {
+        self.cursor.add(span, b'\\', self.scope(), Kind::Parameter, is_definition);
+        if self.expect == Expect::Statement && !self.cursor.lexemes.ahead().starts_with(b":") {
             self.expect = Expect::Expressions;
         }
     }
@@ -135,18 +125,18 @@ impl<'t> Scan<'t, '_> {
     /// `1b` and `1f` are uses of the label `1`.
     #[inline]
     fn number(&mut self, span: Span) {
-        match &self.text[span.range()] {
+        match self.cursor.spelling(span) {
             [digits @ .., b'b' | b'f'] if digits.iter().all(u8::is_ascii_digit) => {
                 self.add(Span { end: span.end - 1, ..span }, Kind::Label, false);
             }
-            _ => self.symbols.token(span, Class::Number),
+            _ => self.cursor.token(span, Class::Number),
         }
     }
 
     #[inline]
     fn statement(&mut self, lexeme: Lexeme) {
-        let (span, ahead) = (contents(lexeme), self.lexemes.ahead());
-        let word = &self.text[span.range()];
+        let (span, ahead) = (contents(lexeme), self.cursor.lexemes.ahead());
+        let word = self.cursor.spelling(span);
         if self.in_metadata && word != b".end_amdgpu_metadata" && word != b".end_amdgpu_pal_metadata" {
             self.expect = if matches!(word, b".name" | b".symbol") { Expect::Expressions } else { Expect::Keywords };
             return;
@@ -161,7 +151,7 @@ impl<'t> Scan<'t, '_> {
             _ if lexeme.kind != LexemeKind::Word => self.expect = Expect::Expressions,
             _ if word[0] == b'.' => self.directive(word, span),
             _ if self.mnemonics.contains(word) || Lexemes::is_mnemonic(word) && self.mnemonics.insert(word) => {
-                self.symbols.token(span, Class::Instruction);
+                self.cursor.token(span, Class::Instruction);
                 self.expect = Expect::Operands;
             }
             _ => {
@@ -172,7 +162,7 @@ impl<'t> Scan<'t, '_> {
     }
 
     fn label(&mut self, span: Span) {
-        let name = &self.text[span.range()];
+        let name = self.cursor.spelling(span);
         let kind = match self.described.get(name) {
             Some(Kind::Global) => Kind::Global,
             Some(_) => Kind::Function,
@@ -182,7 +172,7 @@ impl<'t> Scan<'t, '_> {
             self.end_function();
         }
         if kind == Kind::Function && self.blocks.is_empty() {
-            self.function = Some(self.symbols.open_scope(span, ScopeId::FILE, Some(span)));
+            self.function = Some(self.cursor.symbols.open_scope(span, ScopeId::FILE, Some(span)));
         }
         self.add(span, kind, true);
     }
@@ -190,7 +180,7 @@ impl<'t> Scan<'t, '_> {
     /// Ends the function before the statement that is being read.
     fn end_function(&mut self) {
         if let Some(function) = self.function.take_if(|_| self.blocks.is_empty()) {
-            self.symbols.close_scope(function, self.previous.span.end as usize);
+            self.cursor.end_scope(function);
         }
     }
 
@@ -208,7 +198,7 @@ impl<'t> Scan<'t, '_> {
             b".rept" | b".rep" => self.begin_block(span, Expect::Expressions),
             b".endm" | b".endmacro" | b".endr" => {
                 if let Some(block) = self.blocks.pop() {
-                    self.symbols.close_scope(block, span.end as usize);
+                    self.cursor.symbols.close_scope(block, span.end as usize);
                 }
                 Expect::Keywords
             }
@@ -229,11 +219,11 @@ impl<'t> Scan<'t, '_> {
             }
             _ => Expect::Expressions,
         };
-        self.symbols.token(span, Class::Keyword);
+        self.cursor.token(span, Class::Keyword);
     }
 
     fn begin_block(&mut self, span: Span, then: Expect) -> Expect {
-        let block = self.symbols.open_scope(span, self.scope(), None);
+        let block = self.cursor.symbols.open_scope(span, self.scope(), None);
         self.blocks.push(block);
         then
     }
@@ -242,14 +232,14 @@ impl<'t> Scan<'t, '_> {
     #[inline]
     fn argument(&mut self, lexeme: Lexeme) {
         let span = contents(lexeme);
-        let word = &self.text[span.range()];
+        let word = self.cursor.spelling(span);
         match self.expect {
             Expect::Operands | Expect::Expressions | Expect::Keywords | Expect::Statement => {
                 return self.operand(lexeme, word);
             }
             Expect::Parameters => {
-                return match self.previous.kind {
-                    LexemeKind::Mark(b':') => self.symbols.token(lexeme.span, Class::Keyword),
+                return match self.cursor.previous.kind {
+                    LexemeKind::Mark(b':') => self.cursor.token(lexeme.span, Class::Keyword),
                     LexemeKind::Mark(b',') | LexemeKind::Word | LexemeKind::Number | LexemeKind::String => {
                         self.parameter(span, true);
                     }
@@ -258,8 +248,7 @@ impl<'t> Scan<'t, '_> {
             }
             Expect::Variable => self.parameter(span, true),
             Expect::Definition(Kind::Macro) => {
-                let scope = self.scope();
-                self.symbols.scopes[scope.0 as usize].function = Some(span);
+                self.cursor.scope(self.scope()).function = Some(span);
                 self.expect = Expect::Parameters;
                 return self.add(span, Kind::Macro, true);
             }
@@ -270,15 +259,15 @@ impl<'t> Scan<'t, '_> {
                 self.add(span, Kind::Name, false);
             }
             Expect::Typed => {
-                let kind = self.lexemes.ahead().iter().find(|byte| byte.is_ascii_alphabetic());
+                let kind = self.cursor.lexemes.ahead().iter().find(|byte| byte.is_ascii_alphabetic());
                 let is_data = matches!(kind, Some(b'o' | b'c' | b't' | b'n'));
                 self.described.insert(word, if is_data { Kind::Global } else { Kind::Function });
                 self.expect = Expect::Keywords;
                 return self.add(span, Kind::Name, false);
             }
             Expect::Sized => {
-                let function = self.function.and_then(|scope| self.symbols.scopes[scope.0 as usize].function);
-                if function.is_some_and(|name| &self.text[name.range()] == word) {
+                let function = self.function.and_then(|scope| self.cursor.scope(scope).function);
+                if function.is_some_and(|name| self.cursor.spelling(name) == word) {
                     self.end_function();
                 }
                 self.add(span, Kind::Name, false);
@@ -289,10 +278,10 @@ impl<'t> Scan<'t, '_> {
 
     #[inline]
     fn operand(&mut self, Lexeme { kind, span, .. }: Lexeme, word: &[u8]) {
-        let next = self.text.get(span.end as usize).copied();
+        let next = self.cursor.text.get(span.end as usize).copied();
         // What follows an operand with no comma or operator between is a modifier.
-        let follows_operand = || match self.previous.kind {
-            LexemeKind::Word => !self.mnemonics.contains(&self.text[self.previous.span.range()]),
+        let follows_operand = || match self.cursor.previous.kind {
+            LexemeKind::Word => !self.mnemonics.contains(self.cursor.previous_spelling()),
             kind => matches!(kind, LexemeKind::Number | LexemeKind::Name(_) | LexemeKind::Mark(b']' | b')')),
         };
         let class = match word {
@@ -301,10 +290,10 @@ impl<'t> Scan<'t, '_> {
             _ if Lexemes::is_register(word) => Class::Register,
             b"v" | b"s" | b"a" | b"acc" | b"ttmp" if next == Some(b'[') => Class::Register,
             b"." | b"off" => Class::Keyword,
-            _ if next == Some(b'(') || self.previous.kind == LexemeKind::Mark(b'@') => Class::Keyword,
+            _ if next == Some(b'(') || self.cursor.previous.kind == LexemeKind::Mark(b'@') => Class::Keyword,
             _ if self.expect == Expect::Operands && follows_operand() => Class::Keyword,
             _ => return self.add(span, Kind::Name, false),
         };
-        self.symbols.token(span, class);
+        self.cursor.token(span, class);
     }
 }

@@ -1,6 +1,7 @@
 //! The names of LLVM IR. It needs no more grammar than the lexemes around each, so errors and old syntax do no harm.
 
-use super::{Class, Kind, NO_LEXEME, Occurrence, Reader, ScopeId, Symbols};
+use super::cursor::Cursor;
+use super::{Class, Kind, Occurrence, Reader, ScopeId, Symbols};
 use irloom::base::{Lexeme, LexemeKind, Span};
 use irloom::llvm::Opcode;
 use irloom::llvm::text::Lexemes;
@@ -35,10 +36,7 @@ enum Part {
 }
 
 struct Scan<'t, 's> {
-    text: &'t [u8],
-    lexemes: Lexemes<'t>,
-    symbols: &'s mut Symbols,
-    previous: Lexeme,
+    cursor: Cursor<'t, 's, Lexemes<'t>>,
     part: Part,
     has_body: bool,
     scope: ScopeId,
@@ -54,10 +52,7 @@ struct Scan<'t, 's> {
 
 fn read(text: &[u8], symbols: &mut Symbols) {
     let mut scan = Scan {
-        text,
-        lexemes: Lexemes::new(text),
-        symbols,
-        previous: NO_LEXEME,
+        cursor: Cursor::new(text, Lexemes::new(text), symbols),
         part: Part::Outside,
         has_body: false,
         scope: ScopeId::FILE,
@@ -67,18 +62,14 @@ fn read(text: &[u8], symbols: &mut Symbols) {
         parentheses: 0,
         braces: 0,
     };
-    while let Some(lexeme) = scan.lexemes.next() {
+    while let Some(lexeme) = scan.cursor.advance() {
         match lexeme.kind {
-            LexemeKind::Comment => {
-                scan.symbols.token(lexeme.span, Class::Comment);
-                continue;
-            }
             LexemeKind::Mark(mark) => scan.mark(mark, lexeme),
             LexemeKind::Name(b'%') => scan.local_or_type(lexeme),
             LexemeKind::Name(sigil) => scan.global_name(sigil, lexeme),
-            LexemeKind::Word | LexemeKind::Number | LexemeKind::String => scan.plain(lexeme),
+            _ => scan.plain(lexeme),
         }
-        scan.previous = lexeme;
+        scan.cursor.previous = lexeme;
     }
     scan.end_function();
     scan.place_addressed_blocks();
@@ -94,24 +85,18 @@ fn is_number(name: &[u8]) -> bool {
 }
 
 impl Scan<'_, '_> {
-    #[inline]
-    fn add(&mut self, span: Span, sigil: u8, scope: ScopeId, kind: Kind, is_definition: bool) {
-        self.symbols.occurrences.push(Occurrence { span, scope, kind, is_definition, sigil });
-    }
-
     fn define_local(&mut self, span: Span, kind: Kind) {
-        let name = &self.text[span.range()];
+        let name = self.cursor.spelling(span);
         if !is_number(name) {
             self.locals.insert(name);
         }
-        self.add(span, b'%', self.scope, kind, self.has_body);
+        self.cursor.add(span, b'%', self.scope, kind, self.has_body);
     }
 
     #[inline(always)]
     fn plain(&mut self, Lexeme { kind, span, .. }: Lexeme) {
-        let (text, is_string) = (self.text, kind == LexemeKind::String);
-        let spelling = &text[span.range()];
-        if text.get(span.end as usize) == Some(&b':') {
+        let (spelling, is_string) = (self.cursor.spelling(span), kind == LexemeKind::String);
+        if self.cursor.text.get(span.end as usize) == Some(&b':') {
             if self.part == Part::Body && (self.parentheses == 0 || self.is_in_margin(span)) {
                 let quote = u32::from(is_string);
                 self.define_local(Span { start: span.start + quote, end: span.end - quote }, Kind::Label);
@@ -119,13 +104,13 @@ impl Scan<'_, '_> {
         } else if spelling == b"define" || spelling == b"declare" {
             self.end_function();
             (self.part, self.has_body) = (Part::BeforeName, spelling == b"define");
-            self.scope = self.symbols.open_scope(span, ScopeId::FILE, None);
-            self.first = self.symbols.occurrences.len();
-            self.symbols.token(span, Class::Keyword);
+            self.scope = self.cursor.symbols.open_scope(span, ScopeId::FILE, None);
+            self.first = self.cursor.next_place();
+            self.cursor.token(span, Class::Keyword);
         } else if spelling == b"blockaddress" {
-            self.addressed.push(self.symbols.occurrences.len());
-            self.symbols.token(span, Class::Keyword);
-        } else if self.symbols.keeps_tokens() {
+            self.addressed.push(self.cursor.next_place());
+            self.cursor.token(span, Class::Keyword);
+        } else if self.cursor.symbols.keeps_tokens() {
             let class = match (kind, spelling) {
                 (LexemeKind::String, _) => Class::String,
                 (LexemeKind::Number, _) => Class::Number,
@@ -134,7 +119,7 @@ impl Scan<'_, '_> {
                 _ if Opcode::from_keyword(spelling).is_some() => Class::Instruction,
                 _ => Class::Keyword,
             };
-            self.symbols.token(span, class);
+            self.cursor.token(span, class);
         }
     }
 
@@ -150,8 +135,8 @@ impl Scan<'_, '_> {
             b'}' if self.part == Part::Body => {
                 self.braces = self.braces.saturating_sub(1);
                 let is_last = self.braces == 0 || self.is_in_margin(lexeme.span);
-                if is_last && !matches!(self.lexemes.next_byte(), b'{' | b'>') {
-                    self.previous = lexeme;
+                if is_last && !matches!(self.cursor.lexemes.next_byte(), b'{' | b'>') {
+                    self.cursor.previous = lexeme;
                     self.end_function();
                 }
             }
@@ -162,19 +147,19 @@ impl Scan<'_, '_> {
 
     /// A label or a function's last brace is known by this, where some bracket was left open.
     fn is_in_margin(&self, span: Span) -> bool {
-        self.text[..span.start as usize].ends_with(b"\n")
+        self.cursor.text[..span.start as usize].ends_with(b"\n")
     }
 
     /// Whether the brace just read opens the body, rather than the type of a parameter.
     fn opens_body(&self) -> bool {
-        self.parentheses == 0 || self.lexemes.clone().next().is_some_and(|next| next.starts_line)
+        self.parentheses == 0 || self.cursor.lexemes.clone().next().is_some_and(|next| next.starts_line)
     }
 
     /// Only a type stands right before a value or a star.
     #[inline]
     fn previous_was_type(&mut self) {
-        if self.previous.kind == LexemeKind::Name(b'%')
-            && let Some(last) = self.symbols.occurrences.last_mut()
+        if self.cursor.previous.kind == LexemeKind::Name(b'%')
+            && let Some(last) = self.cursor.symbols.occurrences.last_mut()
         {
             (last.kind, last.scope) = (Kind::Type, ScopeId::FILE);
         }
@@ -182,15 +167,16 @@ impl Scan<'_, '_> {
 
     #[inline]
     fn local_or_type(&mut self, Lexeme { span, starts_line, .. }: Lexeme) {
-        let next = self.lexemes.next_byte();
+        let next = self.cursor.lexemes.next_byte();
         if next == b'=' {
-            let is_type = || self.lexemes.clone().nth(1).is_some_and(|word| &self.text[word.span.range()] == b"type");
+            let is_type =
+                || self.cursor.lexemes.clone().nth(1).is_some_and(|word| self.cursor.spelling(word.span) == b"type");
             self.parentheses = 0;
             if self.part == Part::Body || self.part != Part::Outside && self.has_body && !is_type() {
                 return self.define_local(span, Kind::Local);
             }
             self.end_function();
-            return self.add(span, b'%', ScopeId::FILE, Kind::Type, true);
+            return self.cursor.add(span, b'%', ScopeId::FILE, Kind::Type, true);
         }
         if !starts_line {
             self.previous_was_type();
@@ -198,37 +184,39 @@ impl Scan<'_, '_> {
         let is_type = match self.part {
             Part::Outside | Part::BeforeName => true,
             Part::Head => {
-                if matches!(next, b',' | b')') && !matches!(self.previous.kind, LexemeKind::Mark(b'(' | b',' | b'{')) {
+                if matches!(next, b',' | b')')
+                    && !matches!(self.cursor.previous.kind, LexemeKind::Mark(b'(' | b',' | b'{'))
+                {
                     return self.define_local(span, Kind::Parameter);
                 }
                 true
             }
             Part::Body => {
-                self.previous.kind == LexemeKind::Word && is_before_type(&self.text[self.previous.span.range()])
+                self.cursor.previous.kind == LexemeKind::Word && is_before_type(self.cursor.previous_spelling())
             }
         };
         let (scope, kind) = if is_type { (ScopeId::FILE, Kind::Type) } else { (self.scope, Kind::Name) };
-        self.add(span, b'%', scope, kind, false);
+        self.cursor.add(span, b'%', scope, kind, false);
     }
 
     #[inline]
     fn global_name(&mut self, sigil: u8, Lexeme { span, starts_line, .. }: Lexeme) {
-        let next = self.lexemes.next_byte();
+        let next = self.cursor.lexemes.next_byte();
         let mut is_definition = next == b'=';
         if is_definition {
             self.end_function();
         }
         let kind = match sigil {
             b'@' if is_definition => {
-                let linkage = self.lexemes.clone().nth(1).map(|word| &self.text[word.span.range()]);
+                let linkage = self.cursor.lexemes.clone().nth(1).map(|word| self.cursor.spelling(word.span));
                 is_definition = !matches!(linkage, Some(b"external" | b"extern_weak"));
                 Kind::Global
             }
             b'@' if self.part == Part::BeforeName => {
                 (self.part, self.parentheses, is_definition) = (Part::Head, 0, self.has_body);
-                let scope = &mut self.symbols.scopes[self.scope.0 as usize];
-                scope.function = Some(span).filter(|_| is_definition);
-                let head = &self.text[scope.span.start as usize..span.start as usize];
+                self.cursor.scope(self.scope).function = Some(span).filter(|_| is_definition);
+                let start = self.cursor.scope(self.scope).span.start;
+                let head = self.cursor.spelling(Span { start, end: span.start });
                 if memchr::memmem::find(head, b"_kernel ").is_some() { Kind::Kernel } else { Kind::Function }
             }
             b'@' => {
@@ -239,13 +227,13 @@ impl Scan<'_, '_> {
             }
             b'!' | b'#' if next == b'(' => {
                 let class = if sigil == b'!' { Class::Type } else { Class::Instruction };
-                return self.symbols.token(Span { start: span.start - 1, ..span }, class);
+                return self.cursor.token(Span { start: span.start - 1, ..span }, class);
             }
             b'#' => Kind::Attribute,
             b'$' => Kind::Comdat,
             _ => Kind::Metadata,
         };
-        self.add(span, sigil, ScopeId::FILE, kind, is_definition);
+        self.cursor.add(span, sigil, ScopeId::FILE, kind, is_definition);
     }
 
     /// Such a block belongs to the function that is named with it, which may lie in another piece.
@@ -253,12 +241,14 @@ impl Scan<'_, '_> {
         if self.addressed.is_empty() {
             return;
         }
-        let scopes = (0..).map(ScopeId).zip(&self.symbols.scopes);
+        let scopes = (0..).map(ScopeId).zip(&self.cursor.symbols.scopes);
         let functions: FxHashMap<_, _> =
-            scopes.filter_map(|(id, scope)| Some((&self.text[scope.function?.range()], id))).collect();
+            scopes.filter_map(|(id, scope)| Some((self.cursor.spelling(scope.function?), id))).collect();
         for &index in &self.addressed {
-            if let [function, block @ Occurrence { sigil: b'%', .. }, ..] = &mut self.symbols.occurrences[index..] {
-                let scope = functions.get(&self.text[function.span.range()]);
+            if let [function, block @ Occurrence { sigil: b'%', .. }, ..] =
+                &mut self.cursor.symbols.occurrences[index..]
+            {
+                let scope = functions.get(&self.cursor.text[function.span.range()]);
                 (block.kind, block.scope) = (Kind::Label, scope.copied().unwrap_or(ScopeId::FILE));
             }
         }
@@ -270,11 +260,10 @@ impl Scan<'_, '_> {
         if self.part == Part::Outside {
             return;
         }
-        let start = self.symbols.scopes[self.scope.0 as usize].span.end;
-        self.symbols.close_scope(self.scope, self.previous.span.end.max(start) as usize);
-        let uses = self.symbols.occurrences[self.first..].iter_mut();
+        self.cursor.end_scope(self.scope);
+        let uses = self.cursor.symbols.occurrences[self.first..].iter_mut();
         for used in uses.filter(|it| it.kind == Kind::Name && it.sigil == b'%') {
-            let name = &self.text[used.span.range()];
+            let name = &self.cursor.text[used.span.range()];
             // Parameters, blocks and results can have numbers that are not written.
             if is_number(name) || self.locals.contains(name) {
                 used.kind = Kind::Local;

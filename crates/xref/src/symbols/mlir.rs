@@ -4,7 +4,8 @@
 //! starts a line, a symbol is defined right after the operation's name, and a value in the head of an operation
 //! with regions that nothing else defines is an argument of those regions.
 
-use super::{Class, Kind, NO_LEXEME, Occurrence, Reader, ScopeId, Symbols, contents, nesting, next_line};
+use super::cursor::Cursor;
+use super::{Class, Kind, Reader, ScopeId, Symbols, contents, nesting, next_line};
 use irloom::base::{Lexeme, LexemeKind, Span};
 use irloom::mlir::Lexemes;
 use rustc_hash::FxHashSet;
@@ -112,10 +113,7 @@ struct Operation {
 }
 
 struct Scan<'t, 's> {
-    text: &'t [u8],
-    lexemes: Lexemes<'t>,
-    symbols: &'s mut Symbols,
-    previous: Lexeme,
+    cursor: Cursor<'t, 's, Lexemes<'t>>,
     operation: Operation,
     region: ScopeId,
     /// The regions around this one, each with its operation.
@@ -126,20 +124,13 @@ struct Scan<'t, 's> {
 
 fn read(text: &[u8], symbols: &mut Symbols) {
     let mut scan = Scan {
-        text,
-        lexemes: Lexemes::new(text),
-        symbols,
-        previous: NO_LEXEME,
+        cursor: Cursor::new(text, Lexemes::new(text), symbols),
         operation: Operation::default(),
         region: ScopeId::FILE,
         outer: Vec::new(),
         custom: FxHashSet::default(),
     };
-    while let Some(lexeme) = scan.lexemes.next() {
-        if lexeme.kind == LexemeKind::Comment {
-            scan.symbols.token(lexeme.span, Class::Comment);
-            continue;
-        }
+    while let Some(lexeme) = scan.cursor.advance() {
         if lexeme.starts_line && scan.starts_operation(lexeme) {
             scan.end_operation();
         }
@@ -147,15 +138,15 @@ fn read(text: &[u8], symbols: &mut Symbols) {
             LexemeKind::Mark(mark) => scan.mark(mark, lexeme.span),
             LexemeKind::Name(sigil) => scan.name(sigil, lexeme.span),
             LexemeKind::Word | LexemeKind::String => scan.word(lexeme),
-            _ => scan.symbols.token(lexeme.span, Class::Number),
+            _ => scan.cursor.token(lexeme.span, Class::Number),
         }
-        scan.previous = lexeme;
+        scan.cursor.previous = lexeme;
     }
     while !scan.outer.is_empty() {
         scan.end_region(text.len());
     }
     scan.end_operation();
-    let Scan { symbols, custom, .. } = scan;
+    let custom = scan.custom;
     nesting::resolve(text, symbols, |value| {
         if value.sigil == b'%' && custom.contains(&value.scope) {
             (value.is_definition, value.kind) = (true, Kind::Parameter);
@@ -163,40 +154,31 @@ fn read(text: &[u8], symbols: &mut Symbols) {
     });
 }
 
-impl<'t> Scan<'t, '_> {
-    fn spelling(&self, span: Span) -> &'t [u8] {
-        &self.text[span.range()]
-    }
-
-    #[inline]
-    fn add(&mut self, span: Span, sigil: u8, scope: ScopeId, kind: Kind, is_definition: bool) {
-        self.symbols.occurrences.push(Occurrence { span, scope, kind, is_definition, sigil });
-    }
-
+impl Scan<'_, '_> {
     /// Whether the value just read starts a list that ends in `=`.
     fn sees_results(&self) -> bool {
         let is_listed =
             |it: &LexemeKind| matches!(it, LexemeKind::Name(b'%') | LexemeKind::Mark(b',' | b':') | LexemeKind::Number);
-        self.lexemes.next_byte() == b'='
-            || self.lexemes.clone().take(2 * MOST_RESULTS).map(|it| it.kind).find(|it| !is_listed(it))
+        self.cursor.lexemes.next_byte() == b'='
+            || self.cursor.lexemes.clone().take(2 * MOST_RESULTS).map(|it| it.kind).find(|it| !is_listed(it))
                 == Some(LexemeKind::Mark(b'='))
     }
 
     /// Whether the first lexeme of a line starts an operation, a block or an alias.
     fn starts_operation(&self, lexeme: Lexeme) -> bool {
         let Operation { stage, brackets, .. } = self.operation;
-        let goes_on = matches!(self.previous.kind, LexemeKind::Mark(b',' | b'='));
+        let goes_on = matches!(self.cursor.previous.kind, LexemeKind::Mark(b',' | b'='));
         match lexeme.kind {
             _ if goes_on => false,
             // No list holds this, so a bracket must have been left open.
-            LexemeKind::String if brackets > 0 => self.lexemes.next_byte() == b'(',
+            LexemeKind::String if brackets > 0 => self.cursor.lexemes.next_byte() == b'(',
             _ if brackets > 0 => false,
             _ if stage == Stage::Results => false,
             LexemeKind::Name(b'%') => self.sees_results(),
-            LexemeKind::Name(b'#' | b'!') => self.lexemes.next_byte() == b'=',
+            LexemeKind::Name(b'#' | b'!') => self.cursor.lexemes.next_byte() == b'=',
             LexemeKind::Name(b'^') | LexemeKind::String => true,
             LexemeKind::Word => {
-                let word = self.spelling(lexeme.span);
+                let word = self.cursor.spelling(lexeme.span);
                 word.contains(&b'.') || matches!(word, b"module" | b"func" | b"return" | b"call" | b"yield")
             }
             _ => false,
@@ -206,15 +188,15 @@ impl<'t> Scan<'t, '_> {
     fn end_operation(&mut self) {
         let Operation { name, symbol, scope, has_body, .. } = std::mem::take(&mut self.operation);
         if let Some(scope) = scope {
-            let start = self.symbols.scopes[scope.0 as usize].span.end;
-            self.symbols.close_scope(scope, self.previous.span.end.max(start) as usize);
+            self.cursor.end_scope(scope);
         }
-        let name = self.spelling(name);
-        let Some(symbol) = symbol.map(|index| &mut self.symbols.occurrences[index]) else { return };
+        let name = self.cursor.spelling(name);
+        let Some(symbol) = symbol.map(|index| &mut self.cursor.symbols.occurrences[index]) else { return };
         if symbol.kind == Kind::Function || is_function(name) {
             (symbol.kind, symbol.is_definition) = (Kind::Function, has_body || !is_function(name));
             if let Some(scope) = scope.filter(|_| has_body) {
-                self.symbols.scopes[scope.0 as usize].function = Some(symbol.span);
+                let name = symbol.span;
+                self.cursor.scope(scope).function = Some(name);
             }
         } else if name.ends_with(b"module") {
             symbol.kind = Kind::Namespace;
@@ -225,76 +207,82 @@ impl<'t> Scan<'t, '_> {
     fn word(&mut self, lexeme: Lexeme) {
         let is_string = lexeme.kind == LexemeKind::String;
         if self.operation.stage == Stage::Results {
-            let first = self.symbols.occurrences.len();
+            let first = self.cursor.next_place();
             let stage = if is_string { Stage::Rest } else { Stage::Keywords };
             self.operation =
                 Operation { stage, name: contents(lexeme), is_generic: is_string, first, ..self.operation };
-            return self.symbols.token(lexeme.span, Class::Instruction);
+            return self.cursor.token(lexeme.span, Class::Instruction);
         }
-        let spelling = self.spelling(lexeme.span);
+        let spelling = self.cursor.spelling(lexeme.span);
         if matches!(spelling, b"sym_name" | b"\"sym_name\"") && self.operation.dictionaries == 1 {
-            let mut ahead = self.lexemes.clone();
+            let mut ahead = self.cursor.lexemes.clone();
             if let Some(name) = ahead.nth(1).filter(|name| name.kind == LexemeKind::String) {
-                self.lexemes = ahead;
+                self.cursor.lexemes = ahead;
                 return self.define_symbol(contents(name), Kind::Global);
             }
         }
-        if self.symbols.keeps_tokens() {
+        if self.cursor.symbols.keeps_tokens() {
             let class = match spelling {
                 _ if is_string => Class::String,
-                _ if self.lexemes.next_byte() == b'=' => return,
+                _ if self.cursor.lexemes.next_byte() == b'=' => return,
                 [b'i' | b'f' | b'x', b'0'..=b'9', ..] | [b's' | b'u' | b'x', b'i' | b'f', b'0'..=b'9', ..] => {
                     Class::Type
                 }
                 _ if TYPES.contains(&spelling) => Class::Type,
                 _ => Class::Keyword,
             };
-            self.symbols.token(lexeme.span, class);
+            self.cursor.token(lexeme.span, class);
         }
     }
 
     fn define_symbol(&mut self, span: Span, kind: Kind) {
-        self.operation.symbol = Some(self.symbols.occurrences.len());
-        self.add(span, b'@', ScopeId::FILE, kind, true);
+        self.operation.symbol = Some(self.cursor.next_place());
+        self.cursor.add(span, b'@', ScopeId::FILE, kind, true);
     }
 
     #[inline]
     fn name(&mut self, sigil: u8, span: Span) {
         let Operation { stage, name, has_results, is_generic, symbol, scope, .. } = self.operation;
-        let (next, scope) = (self.lexemes.next_byte(), scope.unwrap_or(self.region));
+        let (next, scope) = (self.cursor.lexemes.next_byte(), scope.unwrap_or(self.region));
         if stage == Stage::Keywords {
             self.operation.stage = Stage::Rest;
         }
         match (sigil, stage) {
             (b'%', Stage::Results) => {
                 self.operation.has_results = true;
-                self.add(span, sigil, scope, Kind::Local, true);
+                self.cursor.add(span, sigil, scope, Kind::Local, true);
             }
-            (b'%', Stage::Block) => self.add(span, sigil, scope, Kind::Parameter, true),
+            (b'%', Stage::Block) => self.cursor.add(span, sigil, scope, Kind::Parameter, true),
             (b'%', _) => {
                 let is_definition = next == b'=' || next == b':' && symbol.is_some() && !is_generic;
-                self.add(span, sigil, scope, if is_definition { Kind::Parameter } else { Kind::Local }, is_definition);
+                self.cursor.add(
+                    span,
+                    sigil,
+                    scope,
+                    if is_definition { Kind::Parameter } else { Kind::Local },
+                    is_definition,
+                );
             }
             (b'^', Stage::Results) => {
                 self.operation.stage = Stage::Block;
-                self.add(span, sigil, self.region, Kind::Label, true);
+                self.cursor.add(span, sigil, self.region, Kind::Label, true);
             }
-            (b'^', _) => self.add(span, sigil, self.region, Kind::Label, false),
-            (b'@', Stage::Keywords) if !has_results && !only_refers(self.spelling(name)) => {
-                let takes_arguments = self.text[span.end as usize..].starts_with(b"(%");
+            (b'^', _) => self.cursor.add(span, sigil, self.region, Kind::Label, false),
+            (b'@', Stage::Keywords) if !has_results && !only_refers(self.cursor.spelling(name)) => {
+                let takes_arguments = self.cursor.text[span.end as usize..].starts_with(b"(%");
                 self.define_symbol(span, if takes_arguments { Kind::Function } else { Kind::Global });
             }
-            (b'@', _) => self.add(span, sigil, ScopeId::FILE, Kind::Name, false),
+            (b'@', _) => self.cursor.add(span, sigil, ScopeId::FILE, Kind::Name, false),
             _ => self.alias(sigil, span, next),
         }
     }
 
     fn alias(&mut self, sigil: u8, span: Span, next: u8) {
-        let (spelling, with_sigil) = (self.spelling(span), Span { start: span.start - 1, ..span });
-        if spelling[0].is_ascii_digit() && self.previous.kind == LexemeKind::Name(b'%') {
-            return self.symbols.token(with_sigil, Class::Number);
+        let (spelling, with_sigil) = (self.cursor.spelling(span), Span { start: span.start - 1, ..span });
+        if spelling[0].is_ascii_digit() && self.cursor.previous.kind == LexemeKind::Name(b'%') {
+            return self.cursor.token(with_sigil, Class::Number);
         } else if next == b'<' || spelling.contains(&b'.') {
-            return self.symbols.token(with_sigil, Class::Type);
+            return self.cursor.token(with_sigil, Class::Type);
         }
         let kind = match sigil {
             b'!' => Kind::Type,
@@ -305,7 +293,7 @@ impl<'t> Scan<'t, '_> {
         if is_definition {
             self.operation.stage = Stage::Rest;
         }
-        self.add(span, sigil, ScopeId::FILE, kind, is_definition);
+        self.cursor.add(span, sigil, ScopeId::FILE, kind, is_definition);
     }
 
     #[inline]
@@ -333,17 +321,17 @@ impl<'t> Scan<'t, '_> {
     /// Tells the brace of a region from that of a dictionary.
     fn opens_region(&self) -> bool {
         if self.operation.dictionaries > 0
-            || self.previous.kind == LexemeKind::Mark(b'<')
-            || self.spelling(self.previous.span) == b"attributes"
+            || self.cursor.previous.kind == LexemeKind::Mark(b'<')
+            || self.cursor.previous_spelling() == b"attributes"
         {
             return false;
         }
-        let mut ahead = self.lexemes.clone();
+        let mut ahead = self.cursor.lexemes.clone();
         let Some(first) = ahead.find(|it| it.kind != LexemeKind::Comment) else { return true };
         match (first.kind, ahead.next_byte()) {
             (LexemeKind::Word | LexemeKind::String, b'=' | b',') => false,
             (LexemeKind::Word | LexemeKind::String, b'}') => {
-                first.starts_line || matches!(last_segment(self.spelling(first.span)), b"return" | b"yield")
+                first.starts_line || matches!(last_segment(self.cursor.spelling(first.span)), b"return" | b"yield")
             }
             (kind, _) => matches!(kind, LexemeKind::Word | LexemeKind::String | LexemeKind::Name(b'%' | b'^')),
         }
@@ -354,9 +342,9 @@ impl<'t> Scan<'t, '_> {
         let scope = scope.unwrap_or_else(|| {
             let has_head = stage == Stage::Rest && name != Span::default();
             let head = if has_head { Span { start: name.start - u32::from(is_generic), ..name } } else { brace };
-            let scope = self.symbols.open_scope(head, self.region, None);
+            let scope = self.cursor.symbols.open_scope(head, self.region, None);
             if has_head {
-                let head = self.symbols.occurrences[first..].iter_mut();
+                let head = self.cursor.symbols.occurrences[first..].iter_mut();
                 head.filter(|it| it.sigil == b'%').for_each(|value| value.scope = scope);
             }
             if !is_generic {
@@ -366,7 +354,7 @@ impl<'t> Scan<'t, '_> {
         });
         let operation = Operation { scope: Some(scope), stage: Stage::Rest, has_body: true, ..self.operation };
         self.outer.push((self.region, operation));
-        (self.region, self.operation) = (self.symbols.open_scope(brace, scope, None), Operation::default());
+        (self.region, self.operation) = (self.cursor.symbols.open_scope(brace, scope, None), Operation::default());
     }
 
     /// A piece may start inside a module, so the brace may close nothing.
@@ -374,8 +362,8 @@ impl<'t> Scan<'t, '_> {
         self.end_operation();
         match self.outer.pop() {
             Some(outer) => {
-                self.symbols.close_scope(self.region, end);
-                self.previous.span = Span::new(end, end);
+                self.cursor.symbols.close_scope(self.region, end);
+                self.cursor.previous.span = Span::new(end, end);
                 (self.region, self.operation) = outer;
             }
             None => self.operation.stage = Stage::Rest,

@@ -5,6 +5,7 @@
 
 pub mod aliases;
 mod amdgpu;
+mod cursor;
 mod llvm;
 mod mlir;
 mod model;
@@ -32,9 +33,6 @@ pub(crate) struct Reader {
 }
 
 const NO_SYMBOLS: Reader = Reader { next_cut: no_cut, read: |_, _| {} };
-
-/// What stands before the first lexeme of a piece.
-const NO_LEXEME: Lexeme = Lexeme { kind: LexemeKind::Comment, span: Span { start: 0, end: 0 }, starts_line: true };
 
 fn no_cut(text: &[u8], _: usize) -> usize {
     text.len()
