@@ -6,8 +6,9 @@ use std::{fs, io};
 
 /// This crate's sources, and in the workspace those of the crates that print binaries. A published crate has no
 /// such neighbours; there the package's version tells builds apart.
-const SOURCES: [&str; 8] = [
+const SOURCES: [&str; 9] = [
     "src",
+    "../base/src",
     "../irloom/src",
     "../llvm-bitcode/src",
     "../llvm-ir/src",

@@ -1,6 +1,7 @@
 //! A file as the text that is searched and shown.
 
 use crate::Language;
+use bstr::ByteSlice;
 use irloom::base::BYTE_ORDER_MARK;
 use irloom::base::limits::TEXT_BYTES;
 use irloom::{File, Format, Severity};
@@ -19,7 +20,8 @@ const TOO_LARGE: &str = "its text has more than 4 GiB";
 pub struct Document<'a> {
     /// The language of the text.
     pub language: Language,
-    /// Borrowed for a text file, of which it is all but a byte-order mark. Owned for a binary: what `dis` prints.
+    /// Borrowed where it is the end of the file: all but a byte-order mark. Owned for a binary, of which it is what
+    /// `dis` prints, and for a text whose lines end in CR alone, which become LF.
     pub text: Cow<'a, [u8]>,
 }
 
@@ -47,7 +49,9 @@ impl<'a> Document<'a> {
         if bytes.len() > TEXT_BYTES {
             return Err(TOO_LARGE.into());
         }
-        Ok(Some(Self { language, text: bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes).into() }))
+        let text = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
+        let has_only_returns = text.find_byte(b'\n').is_none() && text.find_byte(b'\r').is_some();
+        Ok(Some(Self { language, text: if has_only_returns { text.replace("\r", "\n").into() } else { text.into() } }))
     }
 
     /// Whether a file that starts with `head` is worth reading to its end.

@@ -7,6 +7,7 @@ use crate::{Exit, output, source};
 use clap::Args;
 use irloom::{Diagnostic, Family};
 use irloom_xref::{FileError, FileMatches, Query};
+use std::collections::HashSet;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -71,6 +72,7 @@ impl Search {
         let mut printer = Printer::new(BufWriter::with_capacity(64 << 10, io::stdout()), layout, is_colored);
         let (mut skipped, mut has_matches, mut written) = (Skipped::new(messages), false, Ok(()));
         let is_watched = io::stdout().is_terminal();
+        let named: HashSet<_> = self.paths.iter().collect();
         let mut show = |found: Result<FileMatches, FileError>| {
             match found {
                 Ok(file) if written.is_ok() => {
@@ -79,7 +81,7 @@ impl Search {
                 }
                 Ok(_) => {}
                 Err(error) => {
-                    let is_named = error.path == Path::new(STANDARD_INPUT) || self.paths.contains(&error.path);
+                    let is_named = error.path == Path::new(STANDARD_INPUT) || named.contains(&error.path);
                     skipped.show(error, is_named);
                 }
             }

@@ -244,3 +244,45 @@ fn a_missing_folder_or_a_taken_port_is_an_error() {
     let server = Server::new(&sandbox, "");
     sandbox.run(&format!("serve --port {}", server.address.split(':').nth(1).unwrap())).exits(1).says("cannot-serve");
 }
+
+#[test]
+fn a_code_object_s_instructions_lead_to_their_source() {
+    let sandbox = Sandbox::new();
+    sandbox.write("k.c", "one\ntwo\nthree\n");
+    let unit = ".section .debug_abbrev
+.byte 1, 0x11, 0, 0x10, 0x17, 0x11, 0x01, 0x12, 0x06, 0, 0, 0
+.section .debug_info
+.long 24
+.short 4
+.long .debug_abbrev
+.byte 8, 1
+.long .debug_line
+.quad k
+.long 16";
+    let code = ".file 1 \"k.c\"\n.type k,@function\nk:\n.loc 1 1\ns_mov_b32 s0, 1000\n.long -1\n.loc 1 3\ns_endpgm";
+    sandbox.write("k.s", format!("{code}\n.section .debug_line\n{unit}"));
+    sandbox.run("as k.s --mcpu gfx942").exits(0);
+    sandbox.run("as k.s --mcpu gfx942 --link").exits(0);
+    let server = Server::new(&sandbox, "");
+    for name in ["k.o", "k.hsaco"] {
+        let text = String::from_utf8(sandbox.run(&format!("dis {name}")).exits(0).stdout).unwrap();
+        for (mnemonic, source) in [("s_mov_b32", 1), ("s_endpgm", 3)] {
+            let line = 1 + text.lines().position(|line| line.contains(mnemonic)).unwrap();
+            assert!(server.page(&format!("/files/{name}")).contains(&format!("?source={line}")));
+            assert_eq!(server.leads_to(&format!("/files/{name}?source={line}")), format!("/files/k.c#L{source}"));
+        }
+    }
+}
+
+#[test]
+fn a_page_follows_a_file_that_keeps_its_size_and_time() {
+    let sandbox = Sandbox::new();
+    let server = Server::new(&sandbox, "");
+    for word in ["first", "other"] {
+        sandbox.write("new", word);
+        let file = std::fs::File::options().write(true).open(sandbox.path("new")).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+        std::fs::rename(sandbox.path("new"), sandbox.path("a.txt")).unwrap();
+        assert!(server.page("/files/a.txt?text=1").ends_with(word));
+    }
+}

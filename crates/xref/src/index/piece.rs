@@ -40,7 +40,7 @@ pub fn key(word: &[u8]) -> Cow<'_, [u8]> {
 pub enum Place<'a> {
     /// In the file.
     File { offset: u64, length: u32 },
-    /// Here, as the file is a binary.
+    /// Here, as the file does not hold it.
     Stored(&'a [u8]),
 }
 

@@ -9,7 +9,7 @@ use crate::tree::stamp::Stamp;
 use crate::tree::walk::{Folder, Known, Walk};
 use irloom::base::parallel;
 use rustc_hash::FxHashMap;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -40,12 +40,19 @@ pub struct Planner<'s, 'q> {
     search: &'s Search<'q>,
     /// The index of each folder that has been asked about.
     indexes: FxHashMap<PathBuf, Option<Arc<Lookup<'q>>>>,
+    /// What an index has of each folder in which files are named. A shell may name thousands in one.
+    named_folders: FxHashMap<PathBuf, Option<IndexedFolder<'q>>>,
     met_unusable_catalog: bool,
+}
+
+struct IndexedFolder<'q> {
+    index: Arc<Lookup<'q>>,
+    texts: FxHashMap<OsString, (Stamp, Pieces)>,
 }
 
 impl<'s, 'q> Planner<'s, 'q> {
     pub fn new(search: &'s Search<'q>) -> Self {
-        Self { search, indexes: FxHashMap::default(), met_unusable_catalog: false }
+        Self { search, indexes: FxHashMap::default(), named_folders: FxHashMap::default(), met_unusable_catalog: false }
     }
 
     pub fn summary(&self, files_read: usize) -> Summary {
@@ -74,7 +81,8 @@ impl<'s, 'q> Planner<'s, 'q> {
     /// The tasks for one of the paths that are searched, in order.
     pub fn tasks(&mut self, path: &Path) -> Vec<Task<'q>> {
         let place = if path.as_os_str().is_empty() { Path::new(".") } else { path };
-        let is_folder = place.is_dir();
+        let found = place.metadata();
+        let is_folder = found.as_ref().is_ok_and(|found| found.is_dir());
         let base = match &self.search.base {
             Some(base) if path.starts_with(base) => base,
             _ if path.is_relative() => Path::new(""),
@@ -87,7 +95,7 @@ impl<'s, 'q> Planner<'s, 'q> {
         let report =
             |path: PathBuf, error| task(path.clone(), Step::Report(FileError::unreadable(path, &error).into()));
         if !is_folder {
-            let step = place.metadata().map(|_| self.indexed_step(place).unwrap_or(Step::Read));
+            let step = found.map(|_| self.indexed_step(place).unwrap_or(Step::Read));
             return vec![step.map_or_else(|error| report(path.into(), error), |step| task(path.into(), step))];
         }
         let root = match place.canonicalize() {
@@ -127,13 +135,24 @@ impl<'s, 'q> Planner<'s, 'q> {
 
     /// The step for a file that is named, if an index has its text.
     fn indexed_step(&mut self, path: &Path) -> Option<Step<'q>> {
-        let canonical = path.canonicalize().ok()?;
-        // A link's own name tells its language.
-        let name = canonical.file_name().filter(|&name| path.file_name() == Some(name))?;
-        let (index, inner) = self.index_of(canonical.parent()?)?;
-        let record = index.catalog.folder(inner)?.entries().find(|entry| entry.name == name)?.record?;
-        let (stamp, Content::Text(pieces)) = (record.stamp, record.content) else { return None };
-        Some(Step::Narrowed(index, stamp, pieces))
+        let (folder, name) = path.parent().zip(path.file_name())?;
+        if !self.named_folders.contains_key(folder) {
+            let indexed = self.indexed_folder(folder);
+            self.named_folders.insert(folder.into(), indexed);
+        }
+        let IndexedFolder { index, texts } = self.named_folders[folder].as_ref()?;
+        texts.get(name).map(|&(stamp, pieces)| Step::Narrowed(index.clone(), stamp, pieces))
+    }
+
+    fn indexed_folder(&mut self, folder: &Path) -> Option<IndexedFolder<'q>> {
+        let canonical = Path::new(".").join(folder).canonicalize().ok()?;
+        let (index, inner) = self.index_of(&canonical)?;
+        let texts = index.catalog.folder(inner)?.entries().filter_map(|entry| match entry.record? {
+            Record { stamp, content: Content::Text(pieces) } => Some((entry.name.into(), (stamp, pieces))),
+            _ => None,
+        });
+        let texts = texts.collect();
+        Some(IndexedFolder { index, texts })
     }
 }
 

@@ -5,18 +5,18 @@ use super::{Root, Subject, debug_info};
 use crate::Language;
 use crate::document::Document;
 use crate::symbols::{self, Kind, Occurrence, ScopeId, Symbols};
+use crate::tree::stamp::Status;
 use irloom::base::Span;
 use irloom::base::limits::TEXT_BYTES;
-use irloom::{Family, File, Input};
+use irloom::{Family, File, Format, Input};
 use memchr::memmem;
 use rayon::prelude::*;
 use std::borrow::Cow;
-use std::fs::Metadata;
-use std::io::Read;
+use std::fs;
+use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::time::UNIX_EPOCH;
 
 /// How much of a file is read before it is known to be worth reading.
 const HEAD_BYTES: u64 = 64 << 10;
@@ -29,10 +29,11 @@ pub struct View {
     /// It changes when the file does.
     pub version: String,
     pub language: Language,
+    pub is_binary: bool,
     bytes: Input,
-    /// The text of a binary.
-    printed: Option<Vec<u8>>,
-    /// Where the text of any other file starts.
+    /// The text, unless the file holds it.
+    made: Option<Vec<u8>>,
+    /// Where it starts otherwise.
     start: usize,
     line_starts: Vec<u32>,
     pieces: Vec<(Range<usize>, OnceLock<Symbols>)>,
@@ -61,23 +62,23 @@ impl Name {
     }
 }
 
-fn version(file: &Metadata) -> String {
-    let changed = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
-    format!("{:x}-{:x}", file.len(), changed.as_nanos())
+/// Build systems that give all their outputs one time do not deceive it.
+fn version(file: &fs::File) -> io::Result<String> {
+    Ok(format!("{:x}", Status::of(file)?.stamp.0))
 }
 
 /// The file is copied rather than mapped, as a compiler may write it again at any time.
-fn read(root: &Root, path: &Path) -> std::io::Result<(String, Vec<u8>)> {
+fn read(root: &Root, path: &Path) -> io::Result<(String, Vec<u8>)> {
     let (file, mut bytes) = (root.open(path)?, Vec::new());
-    let metadata = file.metadata()?;
-    if metadata.len() > TEXT_BYTES as u64 {
-        return Err(std::io::Error::other("it has more than 4 GiB"));
+    let version = version(&file)?;
+    if file.metadata()?.len() > TEXT_BYTES as u64 {
+        return Err(io::Error::other("it has more than 4 GiB"));
     }
     (&file).take(HEAD_BYTES).read_to_end(&mut bytes)?;
     if Document::may_have_text(&bytes) {
         (&file).read_to_end(&mut bytes)?;
     }
-    Ok((version(&metadata), bytes))
+    Ok((version, bytes))
 }
 
 impl View {
@@ -90,8 +91,9 @@ impl View {
         let line_starts = [0].into_iter().chain(after_newlines.filter(|&start| start < text.len()));
         let line_starts = line_starts.map(|start| start as u32).collect();
         let pieces = symbols::pieces(language, &text).map(|piece| (piece, OnceLock::new())).collect();
-        let has_debug_info = debug_info::is_in_text(language, &text);
-        let (start, members, printed) = match text {
+        let is_binary = matches!(text, Cow::Owned(_)) && !Format::detect(&bytes, None, None).is_ok_and(Format::is_text);
+        let has_debug_info = debug_info::is_in_text(language, is_binary, &text);
+        let (start, members, made) = match text {
             Cow::Borrowed(text) => (bytes.len() - text.len(), Vec::new(), None),
             Cow::Owned(text) => (0, members(&text), Some(text)),
         };
@@ -100,8 +102,9 @@ impl View {
             path,
             version,
             language,
+            is_binary,
             bytes,
-            printed,
+            made,
             start,
             line_starts,
             pieces,
@@ -111,16 +114,17 @@ impl View {
         })
     }
 
-    pub fn is_current(&self, path: &Path, file: &Metadata) -> bool {
-        self.path == path && self.version == version(file)
+    pub fn is_current(&self, root: &Root, path: &Path) -> bool {
+        self.path == path && root.open(path).and_then(|file| version(&file)).is_ok_and(|now| now == self.version)
     }
 
     pub fn text(&self) -> &[u8] {
-        self.printed.as_deref().unwrap_or_else(|| &self.bytes[self.start..])
+        self.made.as_deref().unwrap_or_else(|| &self.bytes[self.start..])
     }
 
-    pub fn is_binary(&self) -> bool {
-        self.printed.is_some()
+    /// What the file holds.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
     }
 
     pub fn family(&self) -> Option<Family> {
@@ -208,6 +212,17 @@ impl View {
 
     pub fn spelling(&self, name: &Name) -> &[u8] {
         &self.text()[name.at.span.range()]
+    }
+
+    /// The bytes that a name of MLIR or assembly stands for, which may be spelled with escapes.
+    pub fn unescaped(&self, name: &Name) -> Vec<u8> {
+        let string = [b"\"", self.spelling(name), b"\""].concat();
+        let value = match self.language {
+            Language::Mlir => irloom::mlir::Lexemes::string_value(&string),
+            Language::Amdgpu => irloom::amdgpu::Lexemes::string_value(&string),
+            _ => None,
+        };
+        value.unwrap_or_else(|| self.spelling(name).into())
     }
 
     /// The text of a name with its sigil and quotes, where it has them.

@@ -30,11 +30,10 @@ fn answer(root: &Root, tools: &dyn Tools, held: &mut Option<View>, request: &Req
         _ => {}
     }
     let (path, earlier) = (request.file()?, held.take());
-    let found = root.find(&path)?;
-    if found.is_dir() {
+    if root.find(&path)?.is_dir() {
         return Some(pages::folder::page(root, &path, request.get("from").unwrap_or(0)).into());
     }
-    match earlier.filter(|view| view.is_current(&path, &found)).map_or_else(|| View::open(root, &path), Ok) {
+    match earlier.filter(|view| view.is_current(root, &path)).map_or_else(|| View::open(root, &path), Ok) {
         Ok(view) => part_of_file(root, tools, held.insert(view), request),
         Err(reason) => Some(unreadable(root, &path, &reason, request)),
     }

@@ -45,6 +45,8 @@ fn an_archive_is_all_its_members() {
 #[test]
 fn other_files_are_text_or_nothing_or_an_error() {
     assert_eq!(text_of("a.ll", b"\xEF\xBB\xBFbroken"), (Language::Llvm, "broken".into()));
+    assert_eq!(text_of("a.c", b"one\rtwo\r").1, "one\ntwo\n");
+    assert_eq!(text_of("a.c", b"one\rtwo\r\n").1, "one\rtwo\r\n");
     assert_eq!(text_of("a.txt", b"CCOB and MZ start words").0, Language::Plain);
     assert!(Document::new(Path::new("a.png"), b"\x89PNG\0\0").unwrap().is_none());
     assert!(Document::new(Path::new("a.bc"), &bitcode("@a = global i8 1")[..60]).is_err());

@@ -208,3 +208,21 @@ fn it_is_private_and_outside_the_tree_and_can_be_removed() {
     assert!(sandbox.cache.remove(&sandbox.root).unwrap() && !folder.exists());
     assert!(!sandbox.cache.remove(&sandbox.root).unwrap() && !sandbox.search_in("warp", "").1.used_index);
 }
+
+#[test]
+fn lines_may_end_in_a_carriage_return_alone() {
+    let sandbox =
+        Sandbox::new(&[("a.c", "// one\rint two;\rint three = two;\r"), ("a.ll", "; one\r@two = global i8 0")]);
+    sandbox.expect(&[("refs:two", "a.c:2,3 a.ll:2"), ("defs:three", "a.c:3")]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_named_file_that_has_become_a_link_is_read_anew() {
+    let sandbox = Sandbox::new(&[("a.ll", "@old = global i8 0"), ("b.ll", "@new = global i8 0")]);
+    sandbox.update();
+    assert_eq!(sandbox.search_in("defs:old", "a.ll").1.files_read, 0);
+    std::fs::remove_file(sandbox.root.join("a.ll")).unwrap();
+    std::os::unix::fs::symlink("b.ll", sandbox.root.join("a.ll")).unwrap();
+    assert_eq!(sandbox.search_in("defs:new", "a.ll").0.len(), 1);
+}

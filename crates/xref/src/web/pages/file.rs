@@ -31,7 +31,7 @@ pub fn page(root: &Root, view: &View) -> Markup {
                 (crumbs(root, &view.path))
                 span #status role="status" {}
                 span.facts {
-                    (language) @if view.is_binary() { ", printed from a binary" } " · " (counted(count as usize, "line"))
+                    (language) @if view.is_binary { ", printed from a binary" } " · " (counted(count as usize, "line"))
                 }
                 form #go { input #line inputmode="numeric" placeholder="Line" aria-label="Go to line" autocomplete="off"; }
             }

@@ -36,7 +36,7 @@ fn check(root: &Root, tools: &dyn Tools, view: &View) -> Vec<Placed> {
         placed(root, view, text, first_line, report.unwrap_or_default())
     };
     let mut findings = check(None, 1);
-    if !view.is_binary() || view.family() == Some(Family::Amdgpu) || !findings.iter().any(is_error) {
+    if !view.is_binary || view.family() == Some(Family::Amdgpu) || !findings.iter().any(is_error) {
         return findings;
     }
     // A binary has no lines, but its text has the same faults. The file's own findings stay the judge.

@@ -77,21 +77,10 @@ fn draw(root: &Root, tools: &dyn Tools, view: &View, function: &Name) -> Option<
             tools.flow_graph(subject, &view.text()[view.written(function)])
         }
         Language::Mlir => tools
-            .flow_graph(subject, &unescaped(view, function))
+            .flow_graph(subject, &view.unescaped(function))
             .or_else(|_| tools.flow_graph(subject, &symbol_path(view, function))),
-        _ => tools.flow_graph(subject, &unescaped(view, function)),
+        _ => tools.flow_graph(subject, &view.unescaped(function)),
     })
-}
-
-/// The bytes that a name stands for, which may be spelled with escapes.
-fn unescaped(view: &View, name: &Name) -> Vec<u8> {
-    let string = [b"\"", view.spelling(name), b"\""].concat();
-    let value = match view.language {
-        Language::Mlir => irloom::mlir::Lexemes::string_value(&string),
-        Language::Amdgpu => irloom::amdgpu::Lexemes::string_value(&string),
-        _ => None,
-    };
-    value.unwrap_or_else(|| view.spelling(name).into())
 }
 
 /// `::outer::function`. The modules around a function are those before it that are indented less.
@@ -100,10 +89,10 @@ fn symbol_path(view: &View, function: &Name) -> Vec<u8> {
         let line = &view.text()[view.line(view.spot(name.at.span.start).line).unwrap_or_default()];
         line.len() - line.trim_ascii_start().len()
     };
-    let (mut path, mut depth) = ([b"::", &unescaped(view, function)[..]].concat(), indent(function));
+    let (mut path, mut depth) = ([b"::", &view.unescaped(function)[..]].concat(), indent(function));
     for outer in view.outline().iter().rev().filter(|name| name.at.span.start < function.at.span.start) {
         if outer.at.kind == Kind::Namespace && indent(outer) < depth {
-            path = [b"::", &unescaped(view, outer)[..], &path].concat();
+            path = [b"::", &view.unescaped(outer)[..], &path].concat();
         }
         depth = depth.min(indent(outer));
     }

@@ -49,7 +49,7 @@ fn line(view: &View, number: u32, whole: Range<usize>, is_draft: bool) -> Markup
                 a.number href={ "#L" (number) } tabindex="-1" { (number) }
                 @if starts_function && view.family().is_some() {
                     a.graph href={ "?graph=" (number) } title="The function's control flow" { "graph" }
-                } @else if view.has_debug_info && debug_info::is_on_line(view.language, &text[whole.clone()]) {
+                } @else if view.has_debug_info && debug_info::is_on_line(view, &text[whole.clone()]) {
                     a.source href={ "?source=" (number) } title="The line of source" tabindex="-1" { "source" }
                 }
             }

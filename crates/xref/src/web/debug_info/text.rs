@@ -1,9 +1,6 @@
-//! From a line of IR or assembly to the lines of source that it came from.
-//!
-//! It follows the names in the text, so it works the same for binaries and for files with errors.
+//! Debug info that the text spells out. Following its names works the same for bitcode and for files with errors.
 
-use super::view::View;
-use crate::Language;
+use super::Location;
 use crate::symbols::next_line;
 use irloom::base::{Lexeme, LexemeKind};
 use irloom::{amdgpu, llvm, mlir};
@@ -12,60 +9,10 @@ use memchr::memmem;
 /// The most nodes or aliases that are followed for one line. They can form a cycle.
 const MOST_STEPS: usize = 200;
 
-/// A place in a source file, as debug info names it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Location {
-    pub directory: Vec<u8>,
-    pub file: Vec<u8>,
-    pub line: u32,
-    pub function: Option<Vec<u8>>,
-}
-
-/// Whether any line may have a location.
-pub fn is_in_text(language: Language, text: &[u8]) -> bool {
-    let sign = match language {
-        Language::Llvm => "!dbg",
-        Language::Mlir => "loc(\"",
-        Language::Amdgpu => ".file",
-        _ => return false,
-    };
-    memmem::find(text, sign.as_bytes()).is_some()
-}
-
-/// Whether a line looks as if it had one, by its own text.
-pub fn is_on_line(language: Language, line: &[u8]) -> bool {
-    let has = |sign: &str| memmem::find(line, sign.as_bytes()).is_some();
-    match language {
-        Language::Llvm => has("!dbg !") || has("#dbg_"),
-        Language::Mlir => has(" loc(") && !has(" loc(unknown)"),
-        _ => matches!(line.trim_ascii_start(), [b'.', b'l', b'o', b'c', b' ' | b'\t', ..]),
-    }
-}
-
-/// Where a line came from, and then each place into which that was inlined.
-pub fn locations(view: &View, line: u32) -> Vec<Location> {
-    let Some(line) = view.line(line) else { return Vec::new() };
-    let (module, _) = view.member_at(line.start);
-    let (text, mut walk) = (view.text(), Walk { module: &view.text()[module], steps: 0, found: Vec::new() });
-    match view.language {
-        Language::Llvm => walk.llvm(&text[line]),
-        Language::Mlir => walk.mlir(&text[line], false),
-        Language::Amdgpu => {
-            let function = view.function_at(view.spot(line.start as u32).line);
-            walk.amdgpu(
-                &text[function.map_or(line.start, |name| name.at.span.start as usize).min(line.start)..line.end],
-            )
-        }
-        _ => None,
-    };
-    walk.found.dedup();
-    walk.found
-}
-
-struct Walk<'t> {
+pub struct Walk<'t> {
     module: &'t [u8],
     steps: usize,
-    found: Vec<Location>,
+    pub found: Vec<Location>,
 }
 
 /// A lexeme with its text.
@@ -73,6 +20,10 @@ type Item<'t> = (LexemeKind, &'t [u8]);
 
 fn items(text: &[u8], lexemes: impl Iterator<Item = Lexeme>) -> Vec<Item<'_>> {
     lexemes.filter(|it| it.kind != LexemeKind::Comment).map(|it| (it.kind, &text[it.span.range()])).collect()
+}
+
+pub fn is_loc_directive(line: &[u8]) -> bool {
+    matches!(line.trim_ascii_start(), [b'.', b'l', b'o', b'c', b' ' | b'\t', ..])
 }
 
 fn number(digits: &[u8]) -> Option<u32> {
@@ -86,6 +37,10 @@ fn field<'t>(node: &[Item<'t>], name: &str) -> Option<Item<'t>> {
 }
 
 impl<'t> Walk<'t> {
+    pub fn new(module: &'t [u8]) -> Self {
+        Self { module, steps: 0, found: Vec::new() }
+    }
+
     /// The line that starts with `sigil`, `name` and `=`, from there on.
     fn definition(&mut self, sigil: u8, name: &[u8]) -> Option<&'t [u8]> {
         self.steps += 1;
@@ -103,7 +58,7 @@ impl<'t> Walk<'t> {
         Some(items(line, llvm::text::Lexemes::new(line)))
     }
 
-    fn llvm(&mut self, line: &'t [u8]) -> Option<()> {
+    pub fn llvm(&mut self, line: &'t [u8]) -> Option<()> {
         const NODE: LexemeKind = LexemeKind::Name(b'!');
         let line = items(line, llvm::text::Lexemes::new(line));
         let attached = match line.iter().position(|&item| item == (NODE, &b"dbg"[..])) {
@@ -145,7 +100,7 @@ impl<'t> Walk<'t> {
     }
 
     /// Every `"file":line` in the last location of a line, or in all of an alias, and in the aliases that those name.
-    fn mlir(&mut self, line: &'t [u8], is_alias: bool) -> Option<()> {
+    pub fn mlir(&mut self, line: &'t [u8], is_alias: bool) -> Option<()> {
         let line = items(line, mlir::Lexemes::new(line));
         let start = if is_alias { 0 } else { line.iter().rposition(|&it| it == (LexemeKind::Word, &b"loc"[..]))? };
         for index in start..line.len() {
@@ -164,9 +119,9 @@ impl<'t> Walk<'t> {
     }
 
     /// The last `.loc` in `code`.
-    fn amdgpu(&mut self, code: &'t [u8]) -> Option<()> {
+    pub fn amdgpu(&mut self, code: &'t [u8]) -> Option<()> {
         let lexed = |line: &'t [u8]| items(line, amdgpu::Lexemes::new(line));
-        let place = lexed(code.rsplit(|&byte| byte == b'\n').find(|line| is_on_line(Language::Amdgpu, line))?);
+        let place = lexed(code.rsplit(|&byte| byte == b'\n').find(|line| is_loc_directive(line))?);
         let (module, index) = (self.module, place.get(1)?.1);
         let mut files = memmem::find_iter(module, ".file").map(|at| lexed(&module[at..next_line(module, at)]));
         let file = files.find(|directive| directive.get(1).is_some_and(|it| it.1 == index))?;
