@@ -35,6 +35,26 @@ pub fn save(
     attempt().map_err(|error| os_error(path, error))
 }
 
+/// What `write` writes. A text can be far larger than its module, so a lack of memory raises `MemoryError`.
+pub fn in_memory(write: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> PyResult<Vec<u8>> {
+    struct Fallible(Vec<u8>);
+
+    impl Write for Fallible {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            self.0.try_reserve(bytes.len())?;
+            self.0.write(bytes)
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+
+    let mut out = Fallible(Vec::new());
+    write(&mut out)?;
+    Ok(out.0)
+}
+
 /// Where the bytes are. Those of a `bytes` or a `str` are shared, not copied.
 #[derive(FromPyObject)]
 enum Contents {

@@ -61,6 +61,11 @@ def test_values_are_pickled_with_their_module(module, summer, named):
     assert again[-1].function == again[2] != summer
 
 
+def test_a_global_without_a_name_is_pickled_by_its_place():
+    module = llvm.parse("@0 = global i8 1\n@1 = global i8 2")
+    assert pickle.loads(pickle.dumps(module.variables[1])).initializer.value == 2
+
+
 def test_an_invalid_module_survives_pickling():
     invalid = llvm.parse("define i8 @f() {\n  %a = add i8 %a, 1\n  ret i8 %a\n}")
     assert str(pickle.loads(pickle.dumps(invalid))) == str(invalid)
@@ -133,6 +138,12 @@ def test_a_bundle_gives_the_member_that_is_asked_for():
     assert irloom.open(bundle(members), member=members[0][0]).target == "gfx942"
     with pytest.raises(irloom.Error, match="several-members"):
         irloom.open(bundle(members))
+    assert irloom.open(bundle(members), member="gfx1100").target == "gfx1100"
+    assert amdgpu.open(bundle(members), member=f"0/{members[0][0]}").target == "gfx942"
+    with pytest.raises(irloom.Error, match=f"no-such-member(?s:.*)0/{members[1][0]}"):
+        irloom.open(bundle(members), member="gfx110")
+    with pytest.raises(ValueError, match="no members"):
+        amdgpu.open(members[0][1], member="gfx1100")
 
 
 def test_a_lazy_module_answers_as_a_whole_one_does(module):
@@ -156,6 +167,12 @@ def test_a_lazy_module_does_not_read_the_bodies_that_nobody_asks_for():
     assert len(lazy.function("a").instructions) == 1
     with pytest.raises(irloom.Error, match="damaged-bitcode"):
         _ = lazy.function("b").blocks
+
+
+def test_every_function_of_a_lazy_module_is_printed():
+    module = llvm.parse("".join(f"define i8 @f{n}() {{ ret i8 {n} }}\n" for n in range(50)))
+    lazy = llvm.open(module.to_bytes(), lazy=True)
+    assert list(map(str, lazy.functions)) == list(map(str, module.functions))
 
 
 def test_the_command_is_installed(inputs, python):

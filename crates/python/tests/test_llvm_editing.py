@@ -265,3 +265,16 @@ def test_random_edits_agree_with_a_list():
         if roll.random() < 0.1:
             assert [str(inst) for inst in expected] == [line.strip() for line in str(b.block).splitlines()[1:]]
         assert b.block.instructions == tuple(expected)
+
+
+@pytest.mark.parametrize("padding", [0, 1000])
+def test_the_uses_of_a_global_follow_each_edit(padding):
+    fences = "fence acquire\n" * padding
+    module = llvm.parse(
+        f"@a = global i8 0\n@b = global i8 0\ndefine void @f() {{\nstore i8 1, ptr @a\n{fences}ret void }}"
+    )
+    (use,) = module["a"].uses
+    use.user.set_operand(1, module["b"])
+    assert (module["a"].uses, module["b"].uses) == ((), (use,))
+    assert (module["a"].referrers, module["b"].referrers) == ((), (module["f"],))
+    module["a"].erase()

@@ -150,3 +150,8 @@ def test_a_notebook_shows_a_functions_graph(module, summer, tmp_path):
     assert module["trace"]._repr_svg_() is None
     summer.graph(code=False).write(tmp_path / "sum.dot")
     assert "icmp" not in (tmp_path / "sum.dot").read_text()
+
+
+def test_a_long_array_gives_all_its_numbers():
+    numbers = tuple(range(-50_000, 50_000))
+    assert llvm.Module().constant(numbers, f"[{len(numbers)} x i32]").value == numbers

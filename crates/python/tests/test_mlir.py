@@ -121,3 +121,17 @@ def test_editing(model):
     assert len(weights.results[0].uses) == 2
     with pytest.raises(irloom.BuildError, match="itself"):
         model["forward"].move_after(weights)
+
+
+def test_symbols_are_found_through_every_edit():
+    module = mlir.Module()
+    assert "f" not in module
+    outer = module.body.add("demo.scope", regions=1)
+    inner = outer.regions[0].add_block().add("demo.func", attributes={"sym_name": "f"})
+    assert module["f"] == inner
+    outer["sym_name"] = "f"
+    assert module["f"] == outer
+    outer["sym_name"] = "g"
+    assert (module["f"], module["g"]) == (inner, outer)
+    outer.erase()
+    assert "f" not in module and "g" not in module

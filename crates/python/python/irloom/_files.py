@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 from irloom import amdgpu, llvm, mlir
 from irloom._errors import Error
 from irloom._native import File
-from irloom._source import Source, bundle_member, file_of
+from irloom._source import Source, bundle_member, file_of, refuse_member
 
 AnyModule: TypeAlias = llvm.Module | mlir.Module | amdgpu.CodeObject
 
@@ -28,6 +28,7 @@ def open(
         name: What diagnostics call a source that is not a path.
         format: The family of text. By default the extension tells, and else it is LLVM IR. Binaries show their own.
         member: Which module of an archive, an object file or an offload bundle to read, by its name in `open_all`.
+            In a bundle it may also be a processor, or a name that `irloom info` shows.
         strict: Accept only what LLVM 22 accepts, rather than the syntax of every release.
 
     Raises:
@@ -59,8 +60,7 @@ def open_all(
 def _read(file: File, member: str | None, strict: bool) -> AnyModule:
     if file.family == "llvm":
         return file.llvm(member or None, False)
-    if member:
-        raise ValueError(f"{file.name} has no members")
+    refuse_member(file, member)
     return file.mlir((), None) if file.family == "mlir" else file.amdgpu(amdgpu._Options(strict=strict))
 
 

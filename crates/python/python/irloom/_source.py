@@ -42,16 +42,29 @@ def file_with(
 
 
 def bundle_member(bundle: File, member: str | None, target: str | None = None) -> File:
-    """The member of a bundle with this id or for this processor, or else its only one."""
-    members = bundle.bundled()
+    """The member of a bundle that is called `member` and is for the processor `target`, or else its only one."""
+
+    def is_for(identifier: str, processor: str) -> bool:
+        return f"-{processor}:" in f"{identifier}:"
+
+    # A host file has a bundle for each source file, with the same ids. The name has the bundle's number too.
+    members = [(file.name[len(bundle.name) + 1 : -1], identifier, file) for identifier, file in bundle.bundled()]
     fitting = [
         file
-        for identifier, file in members
-        if member in (None, identifier) and (target is None or f"-{target}:" in f"{identifier}:")
+        for name, identifier, file in members
+        if (not member or member in (name, identifier) or is_for(identifier, member))
+        and (target is None or is_for(identifier, target))
     ]
     if len(fitting) == 1:
         return fitting[0]
     code, message = ("several-members", "several members fit") if fitting else ("no-such-member", "no member fits")
-    hint = "`open_all` reads them in turn; their ids are " + ", ".join(sorted({pair[0] for pair in members}))
+    hint = "`open_all` reads them in turn, and `member` chooses one of " + ", ".join(name for name, _, _ in members)
     text = f"{bundle.name}: error[{code}]: {message}\n  help: {hint}"
     raise Error((Diagnostic("error", code, message, bundle.name, None, None, None, None, (hint,), text),))
+
+
+def refuse_member(file: File, member: str | None) -> File:
+    """Gives back a file that is no container, unless a member of it is asked for."""
+    if member:
+        raise ValueError(f"{file.name} has no members")
+    return file

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from typing import Literal, NamedTuple
 
 from irloom._amdgpu import CodeObject, decode, targets
-from irloom._source import Path, Source, bundle_member, file_of, file_with
+from irloom._source import Path, Source, bundle_member, file_of, file_with, refuse_member
 
 __all__ = [
     "CodeObject",
@@ -41,7 +42,7 @@ def _options(
     symbols: Mapping[str, int] | None,
     strict: bool,
 ) -> _Options:
-    folders = (include,) if isinstance(include, str) else tuple(include)
+    folders = (include,) if isinstance(include, str | PathLike) else tuple(include)
     return _Options(target, features, triple, folders, tuple((symbols or {}).items()), strict)
 
 
@@ -87,10 +88,10 @@ def open(
 ) -> CodeObject:
     """Reads a code object, or assembles a file with the options of `assemble`.
 
-    In an offload bundle or a HIP host file, `target` or the id `member` chooses one code object.
+    In an offload bundle or a HIP host file, `target` or `member` chooses one code object.
     """
     file = file_of(source, name, "amdgpu", strict)
-    chosen = bundle_member(file, member, target) if file.is_bundle else file
+    chosen = bundle_member(file, member, target) if file.is_bundle else refuse_member(file, member)
     return chosen.amdgpu(_options(target, features, triple, include, symbols, strict))
 
 

@@ -136,7 +136,7 @@ def _instructions(module: Module) -> Iterator[Instruction]:
     return chain.from_iterable(function.instructions for function in module.functions if not function.is_erased)
 
 
-# Pickles name the next two functions.
+# Pickles name the next three functions.
 def _unpickle(contents: bytes, name: str, source_filename: bytes | None) -> Module:
     module = parse(contents, name=name)
     module.source_filename = None if source_filename is None else source_filename.decode(errors="surrogateescape")
@@ -144,5 +144,11 @@ def _unpickle(contents: bytes, name: str, source_filename: bytes | None) -> Modu
 
 
 def _part(whole: Module | Function, parts: str, position: int) -> Value:
+    if isinstance(whole, Function) and parts != "arguments":
+        return whole._block(position) if parts == "blocks" else whole._instruction(position)
     part: Value = getattr(whole, parts)[position]
     return part
+
+
+def _named(module: Module, name: str) -> Global:
+    return module[name]

@@ -3,7 +3,7 @@
 use super::decoded;
 use crate::data::{Data, Record, Reduced, Text, record};
 use crate::error::{diagnostics, refused, refused_in};
-use crate::file::{is_text_path, save};
+use crate::file::{in_memory, is_text_path, save};
 use crate::graph::Graph;
 use crate::work::released;
 use irloom::amdgpu::object::Home;
@@ -103,18 +103,15 @@ impl CodeObject {
         if !self.file().format().is_text() {
             return Ok(self.file().bytes().to_vec());
         }
-        let mut bytes = Vec::new();
-        self.object().write(&mut bytes)?;
-        Ok(bytes)
+        in_memory(|out| self.object().write(out))
     }
 
     fn linked_bytes(&self) -> PyResult<Vec<u8>> {
         if self.object().linked {
             return self.bytes();
         }
-        let mut bytes = Vec::new();
-        self.object().link().map_err(|report| refused_in(self.file(), report))?.write(&mut bytes)?;
-        Ok(bytes)
+        let linked = self.object().link().map_err(|report| refused_in(self.file(), report))?;
+        in_memory(|out| linked.write(out))
     }
 }
 
@@ -263,8 +260,8 @@ impl CodeObject {
     /// The control flow of a function or kernel. Without `code`, the blocks show only their offsets.
     #[pyo3(signature = (name, *, code = true))]
     fn graph(&self, py: Python<'_>, name: Text, code: bool) -> PyResult<Graph> {
-        released(py, || {
-            let graph = irloom::graph::Graph::of_amdgpu(self.object(), &name, self.wave_size);
+        self.with_functions(py, |functions| {
+            let graph = irloom::graph::Graph::of_amdgpu_with(functions, &name);
             Ok(Graph::new(graph.ok_or_else(|| no_code(&name))?, code))
         })
     }
@@ -284,11 +281,7 @@ impl CodeObject {
 
     /// Its source, which assembles to the same code.
     fn to_text(&self, py: Python<'_>) -> PyResult<Data> {
-        released(py, || {
-            let mut text = Vec::new();
-            amdgpu::disassemble(self.object(), self.wave_size, &mut text)?;
-            Ok(Data::Text(text))
-        })
+        released(py, || in_memory(|out| amdgpu::disassemble(self.object(), self.wave_size, out)).map(Data::Text))
     }
 
     /// The ELF file. That of a linked one is what `hipModuleLoadData` takes.

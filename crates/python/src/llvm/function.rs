@@ -12,7 +12,8 @@ use crate::data::{Many, Object, Record, Text, record};
 use crate::error::mistake;
 use crate::graph::Graph;
 use irloom::llvm::analysis::reverse_postorder;
-use irloom::llvm::{self, BlockId, ConstId, Value};
+use irloom::llvm::{self, BlockId, ConstId, EntityRef, InstId, Value};
+use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
 use rustc_hash::FxHashSet;
@@ -46,6 +47,18 @@ impl Function {
     fn code<D: Into<Data>>(&self, py: Python<'_>, ask: impl FnOnce(Code<'_>) -> D + Send) -> Object {
         let slot = self.0.key;
         self.0.change(py, |state| state.load(slot).and_then(|()| Ok(ask(state.code(slot)?).into())))
+    }
+
+    /// The local that `find` chooses in the settled body.
+    fn nth(&self, py: Python<'_>, find: impl FnOnce(&llvm::Body) -> Option<Value> + Send) -> Object {
+        let slot = self.0.key;
+        self.0.set(py, |state| state.load(slot))?;
+        self.0.read(py, |state| {
+            let found = state.global(slot)?.body().and_then(find);
+            found
+                .map(|local| state.local_key(slot, local))
+                .ok_or_else(|| PyIndexError::new_err("there is no such part"))
+        })
     }
 
     fn constant(&self, py: Python<'_>, field: fn(&llvm::Function) -> Option<ConstId>) -> Object {
@@ -263,9 +276,20 @@ impl Function {
         let slot = self.0.key;
         self.0.set(py, |state| state.load(slot))?;
         self.0.owner.get().settled(py, |state| {
-            let graph = irloom::graph::Graph::of_llvm(state.module(), state.names.slots.id(slot)?);
+            let graph =
+                irloom::graph::Graph::of_llvm_with(state.module(), state.excerpts(), state.names.slots.id(slot)?);
             Ok(Graph::new(graph.ok_or_else(|| mistake("a declaration has no control flow"))?, code))
         })
+    }
+
+    /// One of `instructions`, without listing them all.
+    fn _instruction(&self, py: Python<'_>, position: usize) -> Object {
+        self.nth(py, |body| (position < body.insts().len()).then(|| InstId::new(position).into()))
+    }
+
+    /// One of `blocks`, likewise.
+    fn _block(&self, py: Python<'_>, position: usize) -> Object {
+        self.nth(py, |body| (position < body.blocks().len()).then(|| BlockId::new(position).into()))
     }
 
     fn _repr_svg_(&self, py: Python<'_>) -> Option<String> {

@@ -4,7 +4,7 @@ use super::Data;
 use super::arguments::{NodeArg, ValueArg, keyword};
 use super::attributes::{Change, dictionary};
 use super::constant::Constant;
-use super::handle::{Access, Handle, Ref};
+use super::handle::{Access, Handle};
 use super::metadata::attachments;
 use super::slots::Slot;
 use super::state::State;
@@ -245,7 +245,7 @@ impl Global {
     fn referrers(&self, py: Python<'_>) -> Object {
         let slot = self.0.key;
         self.0.change(py, |state| {
-            let referrers = state.referrers(Ref::Global(slot))?.into_iter();
+            let referrers = state.referrers(slot)?.into_iter();
             let ids = referrers.map(|slot| state.names.slots.id(slot)).collect::<PyResult<Vec<_>>>()?;
             Ok(Data::tuple(ids.into_iter().map(|id| state.global_key(id))))
         })

@@ -12,6 +12,7 @@ mod function;
 mod global;
 mod handle;
 mod instruction;
+mod making;
 mod metadata;
 mod module;
 mod names;
@@ -22,6 +23,7 @@ mod state;
 mod tables;
 mod types;
 mod value;
+mod whole;
 
 pub use module::Module;
 

@@ -21,7 +21,15 @@ use irloom::llvm::{
 };
 use pyo3::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeSet;
 use std::sync::{LazyLock, OnceLock};
+
+/// Printing a part surveys all that has been read. So a loop that prints each function of a lazy module has all the
+/// bodies read after this many turns.
+const MOST_SPOILED_SURVEYS: u32 = 16;
+
+/// How many instructions make it quicker to ask a function's editor each time than to commit it.
+const LARGE_FUNCTION: usize = 500;
 
 struct Edited {
     editor: Editor,
@@ -72,6 +80,8 @@ pub struct State {
     flows: FxHashMap<Slot, Flow>,
     references: Option<References>,
     excerpts: OnceLock<Excerpts>,
+    /// How often the excerpts were outdated by the reading of a body.
+    spoiled_surveys: u32,
     struct_names: Option<FxHashSet<StringId>>,
     comdats: Option<FxHashMap<StringId, ComdatId>>,
 }
@@ -93,6 +103,7 @@ impl State {
             flows,
             references,
             excerpts,
+            spoiled_surveys: 0,
         }
     }
 
@@ -152,7 +163,12 @@ impl State {
 
     /// The text of a part of the settled module.
     pub fn text(&self, excerpt: Excerpt<'_>) -> String {
-        self.excerpts.get_or_init(|| Excerpts::new(self.module.get())).text(self.module.get(), excerpt)
+        self.excerpts().text(self.module.get(), excerpt)
+    }
+
+    /// The survey of the settled module.
+    pub fn excerpts(&self) -> &Excerpts {
+        self.excerpts.get_or_init(|| Excerpts::new(self.module.get()))
     }
 
     /// The text of something that seldom needs the module's numbering.
@@ -208,7 +224,13 @@ impl State {
             && lazy.module()[id].body().is_some_and(|body| body.blocks().len() == 0)
         {
             lazy.load(id).map_err(refused)?;
-            self.excerpts.take();
+            self.spoiled_surveys += u32::from(self.excerpts.take().is_some());
+            if self.spoiled_surveys == MOST_SPOILED_SURVEYS {
+                self.spoiled_surveys += 1;
+                let all: Vec<_> = lazy.module().bodies().map(|(id, _)| id).collect();
+                // A damaged body raises when it is looked at.
+                all.into_iter().for_each(|id| _ = lazy.load(id));
+            }
         }
         Ok(())
     }
@@ -230,7 +252,7 @@ impl State {
     /// A builder on a function, with no position.
     pub fn site(&mut self, function: Slot) -> PyResult<Site<'_>> {
         self.editor(function)?;
-        self.global_mut(function)?;
+        self.module_mut()?;
         self.uncommitted.insert(function);
         self.flows.remove(&function);
         let (id, edited) = (self.names.slots.id(function)?, self.edited.get_mut(&function).expect("it was made"));
@@ -243,6 +265,7 @@ impl State {
         {
             edited.ids = Some(self.module.get_mut()?.commit(self.names.slots.id(function)?, &edited.editor));
             self.excerpts.take();
+            self.references.iter_mut().for_each(|references| references.forget(function));
         }
         Ok(())
     }
@@ -268,7 +291,7 @@ impl State {
 
     pub fn erase_global(&mut self, slot: Slot) -> PyResult<()> {
         let id = self.names.slots.id(slot)?;
-        if let Some(user) = self.referrers(Ref::Global(slot))?.into_iter().find(|&user| user != slot) {
+        if let Some(user) = self.referrers(slot)?.into_iter().find(|&user| user != slot) {
             let name = &self.module().strings[self.global(user)?.name()];
             return Err(mistake(format!("`@{}` still refers to this global", name.escape_ascii())));
         }
@@ -342,25 +365,37 @@ impl State {
         Ok((self, &self.flows[&function]))
     }
 
-    /// The globals that hold a constant anywhere in them, in the order of the module.
-    pub fn referrers(&mut self, value: Ref) -> PyResult<Vec<Slot>> {
-        let constant = match value {
-            Ref::Local(local) => return Ok(vec![local.function]),
-            Ref::Constant(constant) => constant,
-            Ref::Global(slot) => self.global(slot)?.address(),
-        };
+    /// The globals that hold the address of `global` anywhere in them, in the order of the module.
+    pub fn referrers(&mut self, global: Slot) -> PyResult<Vec<Slot>> {
+        self.commit_all()?;
+        self.committed_referrers(self.global(global)?.address())
+    }
+
+    fn committed_referrers(&mut self, constant: ConstId) -> PyResult<Vec<Slot>> {
         if self.is_lazy() && self.references.is_none() {
             let all: Vec<_> = self.globals().map(|(id, _)| self.names.slots.slot(id)).collect();
             all.into_iter().try_for_each(|global| self.load(global))?;
         }
-        self.commit_all()?;
         Ok(self.references.get_or_insert_default().to(constant, self.module.get(), &self.names.slots))
+    }
+
+    /// The globals in which `constant` may be an operand, in the order of the module. A large function that is being
+    /// edited is not committed for this, as a loop may ask after each edit.
+    fn possible_users(&mut self, constant: ConstId) -> PyResult<BTreeSet<Slot>> {
+        let is_large = |function: &Slot| Body::insts(&self.edited[function].editor).len() >= LARGE_FUNCTION;
+        let (large, small): (BTreeSet<_>, BTreeSet<_>) = self.uncommitted.iter().copied().partition(is_large);
+        small.into_iter().try_for_each(|function| self.commit(function))?;
+        Ok(self.committed_referrers(constant)?.into_iter().chain(large).collect())
     }
 
     /// The operands that are `value`, each with its function.
     pub fn uses(&mut self, value: Ref) -> PyResult<Vec<(Slot, Use)>> {
         let (operand, mut uses) = (self.names.operand(self.module.get(), value)?, Vec::new());
-        for function in self.referrers(value)? {
+        let functions = match value {
+            Ref::Local(local) => [local.function].into(),
+            _ => self.possible_users(operand.as_constant().expect("what is not local is constant"))?,
+        };
+        for function in functions {
             if self.global(function)?.function().is_some() {
                 uses.extend(self.editor(function)?.uses(operand).into_iter().map(|one| (function, one)));
             }

@@ -11,6 +11,7 @@ use irloom::llvm::text::Excerpt;
 use irloom::llvm::{self, ConstId, EntityRef, GlobalKind, TypeId, ValueKind};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::types::PyTuple;
 
 static USE: Record = Record::new("irloom.llvm", "Use");
 
@@ -94,24 +95,30 @@ fn replace_uses(state: &mut State, old: Ref, new: &ValueArg) -> PyResult<()> {
     site.run(|b| b.replace_uses(old.id, new))
 }
 
-/// The property of its parent that lists a value of the settled module, and its position there.
-fn place(state: &State, value: Ref) -> PyResult<(Data, &'static str, usize)> {
+/// The function of `irloom.llvm` that finds a value of the settled module again, the function that holds the value if
+/// one does, and the other arguments.
+fn place(state: &State, value: Ref) -> PyResult<(&'static str, Option<Key>, Vec<Data>)> {
+    let listed = |function, list: &str, position: usize| Ok(("_part", function, vec![list.into(), position.into()]));
     match value.live(state)? {
         Ref::Local(local) => {
-            let function = state.global_key(state.names.slots.id(local.function)?).into();
+            let function = Some(state.global_key(state.names.slots.id(local.function)?));
             match state.in_module(local).kind() {
-                ValueKind::Inst(inst) => Ok((function, "instructions", inst.index())),
-                ValueKind::Block(block) => Ok((function, "blocks", block.index())),
-                ValueKind::Argument(position) => Ok((function, "arguments", position as usize)),
+                ValueKind::Inst(inst) => listed(function, "instructions", inst.index()),
+                ValueKind::Block(block) => listed(function, "blocks", block.index()),
+                ValueKind::Argument(position) => listed(function, "arguments", position as usize),
                 _ => Err(PyTypeError::new_err("a metadata operand cannot be pickled; pickle its instruction")),
             }
         }
         Ref::Global(slot) => {
-            // Files keep the order of the globals within each kind, and no more.
             let (id, kind) = (state.names.slots.id(slot)?, &state.global(slot)?.kind);
+            let name = state.module().name(id);
+            // Reading may correct the name of an intrinsic.
+            if !name.is_empty() && !name.starts_with(b"llvm.") {
+                return Ok(("_named", None, vec![name.into()]));
+            }
+            // Files keep the order of the globals within each kind, and no more.
             let earlier = state.globals().take_while(|global| global.0 != id);
-            let position = earlier.filter(|global| list_of(&global.1.kind) == list_of(kind)).count();
-            Ok((Data::None, list_of(kind), position))
+            listed(None, list_of(kind), earlier.filter(|global| list_of(&global.1.kind) == list_of(kind)).count())
         }
         Ref::Constant(_) => Err(PyTypeError::new_err("a constant cannot be pickled; pickle its text or its user")),
     }
@@ -209,12 +216,13 @@ impl Value {
         self.0.set(py, |state| replace_uses(state, value, &other))
     }
 
-    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, (Py<PyAny>, &'static str, usize)> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py, Bound<'py, PyTuple>> {
         let (owner, value) = (self.0.owner.bind(py), self.0.key);
-        let (parent, list, position) = owner.get().settled(py, |state| place(state, value))?;
+        let (finder, function, others) = owner.get().settled(py, |state| place(state, value))?;
         let parent =
-            if matches!(parent, Data::None) { owner.clone().into_any().unbind() } else { parent.within(owner)? };
-        Ok((py.import("irloom.llvm")?.getattr("_part")?, (parent, list, position)))
+            function.map_or_else(|| Ok(owner.clone().into_any().unbind()), |key| Data::from(key).within(owner));
+        let arguments = [parent].into_iter().chain(others.into_iter().map(|one| one.within(owner)));
+        Ok((py.import("irloom.llvm")?.getattr(finder)?, PyTuple::new(py, arguments.collect::<PyResult<Vec<_>>>()?)?))
     }
 
     fn __str__(&self, py: Python<'_>) -> Object {

@@ -136,10 +136,11 @@ impl Block {
                 regions,
             };
             let op = module.ir.append(block, new);
-            attributes.into_iter().for_each(|(key, value)| module.set_attribute(op, &key, Some(value)));
+
             if before.is_some() {
                 module.ir.move_to(op, block, before);
             }
+            attributes.into_iter().for_each(|(key, value)| state.set_attribute(op, &key, Some(value)));
             state.note_operands(op);
             Ok(op)
         })

@@ -5,6 +5,8 @@ mod block;
 mod module;
 mod operation;
 mod state;
+mod symbols;
+mod tables;
 mod tensor;
 mod types;
 mod value;

@@ -4,18 +4,17 @@ use super::attribute::AttrSpec;
 use super::operation::ops_named;
 use super::state::State;
 use super::types::TypeSpec;
-use super::{Data, tensor};
-use crate::columns::{self, Column};
+use super::{Data, tables, tensor};
 use crate::data::{self, Object, Reduced, Text};
 use crate::error::{diagnostics, refused, refused_in};
-use crate::file::{is_text_path, save};
+use crate::file::{in_memory, is_text_path, save};
 use crate::work::Shared;
-use irloom::mlir::{self, AttrKind, Ir, Location, Op, PrintOptions, Printer, ResourceValue, WriteOptions};
+use irloom::mlir::{self, Ir, Op, PrintOptions, Printer, ResourceValue, WriteOptions};
 use irloom::{Family, File, Finding, Loaded};
 use pyo3::exceptions::{PyKeyError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyIterator};
-use rustc_hash::FxHashMap;
+
 use std::path::PathBuf;
 
 /// The contents of an MLIR file. `Module()` has one empty `builtin.module`.
@@ -121,21 +120,12 @@ impl Module {
 
     /// The outermost operation that defines the symbol `name`, such as a function.
     fn __getitem__(this: &Bound<'_, Self>, name: Text) -> Object {
-        let found = get(this, |module| {
-            let is_it = |&op: &Op| module.symbol_name(op) == Some(&name);
-            module.ir.ops(body(module)).find(is_it).or_else(|| module.ir.walk().ops().find(is_it))
-        })?;
-        if found.is_none(this.py()) {
-            Err(PyKeyError::new_err(String::from_utf8_lossy(&name).into_owned()))
-        } else {
-            Ok(found)
-        }
+        let found = this.get().state.change(this.py(), |state| Ok(state.symbol(&name)))?;
+        Data::from(found.ok_or_else(|| PyKeyError::new_err(String::from_utf8_lossy(&name).into_owned()))?).within(this)
     }
 
     fn __contains__(&self, py: Python<'_>, name: Text) -> PyResult<bool> {
-        self.state.read(py, |state| {
-            Ok(state.module().ir.walk().ops().any(|op| state.module().symbol_name(op) == Some(&name)))
-        })
+        self.state.change(py, |state| Ok(state.symbol(&name).is_some()))
     }
 
     /// The type that `text` spells, such as `tensor<2x?xf32>`.
@@ -177,7 +167,7 @@ impl Module {
     fn to_text(&self, py: Python<'_>, locations: bool, aliases: bool) -> PyResult<data::Data> {
         self.state.read(py, |state| {
             let printer = state.checked(Printer::new(state.module(), PrintOptions { locations, aliases }))?;
-            Ok(data::Data::Text(printer.to_bytes()))
+            in_memory(|out| printer.write_to(out)).map(data::Data::Text)
         })
     }
 
@@ -202,11 +192,7 @@ impl Module {
 
     /// The columns `name` and `count`, with the most frequent operation first.
     fn operation_counts(&self, py: Python<'_>) -> PyResult<data::Data> {
-        self.state.read(py, |state| {
-            let (module, mut counts) = (state.module(), FxHashMap::default());
-            module.ir.walk().ops().for_each(|op| *counts.entry(module.ir.name(op)).or_insert(0) += 1);
-            Ok(columns::counts("name", counts.into_iter().map(|(name, count)| (module.context.op_name(name), count))))
-        })
+        self.state.read(py, |state| Ok(tables::operation_counts(state.module())))
     }
 
     /// A row for each operation, in the order of `walk`.
@@ -214,7 +200,7 @@ impl Module {
     /// The columns are `name`, `symbol` (its own, or the nearest around it), `parent` (a row, or -1), `operands`,
     /// `results`, `type` (of the first result), `file` and `line`.
     fn operation_table(&self, py: Python<'_>) -> PyResult<data::Data> {
-        self.state.read(py, |state| Ok(operation_table(state.module())))
+        self.state.read(py, |state| Ok(tables::operations(state.module())))
     }
 
     /// Every `dense` and `dense_resource` attribute that an operation has, as `(operation, name, attribute)`.
@@ -252,41 +238,4 @@ impl Module {
             Ok(format!("<mlir.Module {}: {} operations>", state.file.name(), state.module().ir.walk().ops().count()))
         })
     }
-}
-
-fn operation_table(module: &mlir::Module) -> data::Data {
-    let (context, ir) = (&module.context, &module.ir);
-    let (mut names, mut symbols, mut types, mut files) =
-        (Column::default(), Column::default(), Column::default(), Column::default());
-    let (mut parents, mut operands, mut results, mut lines) =
-        (Column::default(), Column::default(), Column::default(), Column::default());
-    // The operations around the present one, each with its row and its symbol.
-    let mut around: Vec<(Op, i64, Option<&[u8]>)> = Vec::new();
-    for (row, op) in (0..).zip(ir.walk().ops()) {
-        while around.pop_if(|outer| Some(outer.0) != ir.parent_op(op)).is_some() {}
-        let symbol = module.symbol_name(op).or(around.last().and_then(|outer| outer.2));
-        let place = match context.attr(ir.location(op)) {
-            AttrKind::Location(Location::File(range)) => Some(range),
-            _ => None,
-        };
-        names.push(ir.name(op));
-        symbols.push(symbol);
-        parents.push(around.last().map_or(-1, |outer| outer.1));
-        operands.push(ir.operands(op).len());
-        results.push(ir.results(op).len());
-        types.push(ir.results(op).next().map(|result| ir.value_type(result)));
-        files.push(place.map(|range| range.file));
-        lines.push(place.map_or(0, |range| range.start.0));
-        around.push((op, row, symbol));
-    }
-    data::Data::dict([
-        ("name", names.shown(|name| context.op_name(name))),
-        ("symbol", symbols.into()),
-        ("parent", parents.into()),
-        ("operands", operands.into()),
-        ("results", results.into()),
-        ("type", types.shown(|ty| ty.and_then(|ty| context.type_text(ty).ok()))),
-        ("file", files.shown(|file| file.map(|file| context.bytes(file)))),
-        ("line", lines.into()),
-    ])
 }

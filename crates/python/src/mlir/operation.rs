@@ -198,15 +198,14 @@ impl Operation {
 
     fn __setitem__(&self, name: &str, value: &Bound<'_, PyAny>) -> PyResult<()> {
         let (name, spec) = (checked_name(name)?, AttrSpec::new(&self.0.owner, value)?);
-        let set =
-            |state: &mut State, op| spec.make(state).map(|attr| state.module_mut().set_attribute(op, name, Some(attr)));
+        let set = |state: &mut State, op| spec.make(state).map(|attr| state.set_attribute(op, name, Some(attr)));
         self.0.change(value.py(), set).map(drop)
     }
 
     fn __delitem__(&self, py: Python<'_>, name: &str) -> PyResult<()> {
         let delete = |state: &mut State, op| {
             state.module().attribute(op, name).ok_or_else(|| PyKeyError::new_err(name.to_owned()))?;
-            state.module_mut().set_attribute(op, name, None);
+            state.set_attribute(op, name, None);
             Ok(())
         };
         self.0.change(py, delete).map(drop)
@@ -246,7 +245,10 @@ impl Operation {
     fn graph(&self, py: Python<'_>, code: bool) -> PyResult<Graph> {
         let op = self.0.key;
         self.0.owner.get().state.read(py, |state| {
-            Ok(Graph::new(state.checked(irloom::graph::Graph::of_mlir(state.module(), state.live(op)?))?, code))
+            let op = state.live(op)?;
+            state.with_printer(|printer| {
+                Graph::new(irloom::graph::Graph::of_mlir_with(state.module(), printer, op), code)
+            })
         })
     }
 
@@ -262,7 +264,7 @@ impl Operation {
     }
 
     fn __str__(&self, py: Python<'_>) -> Object {
-        self.0.read(py, |state, op| state.op_text(op).map(Data::Text))
+        self.0.read(py, |state, op| state.with_printer(|printer| printer.op_text(op)).map(Data::Text))
     }
 
     fn __repr__(&self, py: Python<'_>) -> String {

@@ -1,5 +1,6 @@
 //! A module with what has been worked out about it.
 
+use super::symbols::Symbols;
 use crate::error::{erased, refused_in};
 use irloom::mlir::{Attr, Block, Ir, Module, Op, Owner, PrintOptions, Printer, Region, Type, Uses, Value};
 use irloom::{Diagnostic, File};
@@ -21,11 +22,12 @@ pub struct State {
     pub file: File,
     printing: OnceLock<Printing>,
     uses: OnceLock<Uses>,
+    symbols: Option<Symbols>,
 }
 
 impl State {
     pub fn new(module: Module, file: File) -> Self {
-        Self { module: Arc::new(module), file, printing: OnceLock::new(), uses: OnceLock::new() }
+        Self { module: Arc::new(module), file, printing: OnceLock::new(), uses: OnceLock::new(), symbols: None }
     }
 
     pub fn module(&self) -> &Module {
@@ -51,8 +53,8 @@ impl State {
         result.map_err(|error| refused_in(&self.file, *error))
     }
 
-    /// The text of an operation, without locations. Only the first call after a change surveys the module.
-    pub fn op_text(&self, op: Op) -> PyResult<Vec<u8>> {
+    /// Works with a printer that leaves out locations. Only the first call after a change surveys the module.
+    pub fn with_printer<T>(&self, work: impl FnOnce(&Printer<'_>) -> T) -> PyResult<T> {
         let printing = match self.printing.get() {
             Some(printing) => printing,
             None => {
@@ -62,7 +64,7 @@ impl State {
                 self.printing.get_or_init(|| made)
             }
         };
-        Ok(printing.with_dependent(|_, printer| printer.op_text(op)))
+        Ok(printing.with_dependent(|_, printer| work(printer)))
     }
 
     pub fn uses(&self, value: Value) -> Vec<(Op, usize)> {
@@ -73,6 +75,19 @@ impl State {
         if let Some(uses) = self.uses.get_mut() {
             uses.note(&self.module.ir, op);
         }
+    }
+
+    /// Sets an attribute or a property, or removes it with `None`.
+    pub fn set_attribute(&mut self, op: Op, name: &str, value: Option<Attr>) {
+        self.module_mut().set_attribute(op, name, value);
+        if let Some(symbols) = self.symbols.as_mut().filter(|_| name == "sym_name") {
+            symbols.note(&self.module, op);
+        }
+    }
+
+    /// The outermost operation that defines the symbol `name`.
+    pub fn symbol(&mut self, name: &[u8]) -> Option<Op> {
+        self.symbols.get_or_insert_with(|| Symbols::new(&self.module)).find(&self.module, name)
     }
 
     pub fn replace_uses(&mut self, old: Value, new: Value) {
