@@ -72,6 +72,12 @@ const MAGIC_NUMBERS: [(&[u8], Format); 5] = [
     (b"CCOB", Format::Container(Family::Amdgpu)),
 ];
 
+const OWN_EXTENSIONS: [&str; 5] = ["bc", "mlirbc", "co", "hsaco", "hipfb"];
+/// Every toolchain names its files so.
+const CONTAINER_EXTENSIONS: [&str; 4] = ["o", "obj", "a", "rlib"];
+/// How much of a file's start is looked at to tell that it is no text.
+const TELLING_BYTES: usize = 256;
+
 /// The sections of ELF, COFF and Mach-O files that hold bitcode.
 pub(crate) const BITCODE_SECTIONS: [&[u8]; 3] = [b".llvmbc", b".llvm.lto", b"__bitcode"];
 const EMBEDDING_SECTIONS: [(&[&[u8]], Family); 2] =
@@ -83,6 +89,7 @@ impl Format {
     ///
     /// # Errors
     /// `foreign-file`, for an object file or archive with nothing inside that irloom reads, and `damaged-container`.
+    /// `unknown-format`, for a file that is named as bitcode or the like, but is neither that nor text.
     pub fn detect(bytes: &[u8], path: Option<&Path>, wanted: Option<Family>) -> Result<Self, Report> {
         if let Some(format) = Self::by_magic(bytes) {
             return Ok(format);
@@ -90,21 +97,23 @@ impl Format {
         let inside = match FileKind::parse(bytes) {
             _ if bytes.starts_with(&object::archive::MAGIC) => families_in_archive(bytes),
             // A COFF file has no magic number, only a machine's, which text can begin with by chance.
-            Ok(FileKind::Coff) if !bytes.contains(&0) => return Ok(Self::text(path, wanted)),
+            Ok(FileKind::Coff) if !bytes.contains(&0) => return Self::text(bytes, path, wanted),
             // A thin archive only names its members.
             Ok(FileKind::Archive) => Ok(Vec::new()),
             Ok(_) => families_in_object(bytes),
             Err(_) if bytes.starts_with(ELF_MAGIC) => families_in_object(bytes),
-            Err(_) => return Ok(Self::text(path, wanted)),
+            Err(_) => return Self::text(bytes, path, wanted),
         };
         let inside = inside.map_err(|error| {
             Diagnostic::error("damaged-container", format!("this object file or archive cannot be read: {error}"))
         })?;
         let family = wanted.filter(|family| inside.contains(family)).or(inside.first().copied());
-        family.map(Self::Container).ok_or_else(|| {
-            Diagnostic::error(Self::FOREIGN, "this object file or archive holds neither LLVM bitcode nor AMDGPU code")
-                .into()
-        })
+        family.map(Self::Container).ok_or_else(foreign)
+    }
+
+    /// Whether a path has the extension of a binary that irloom may read, in either case.
+    pub fn is_named_as_binary(path: &Path) -> bool {
+        has_extension(path, &OWN_EXTENSIONS) || has_extension(path, &CONTAINER_EXTENSIONS)
     }
 
     /// The code of the error for a sound file that is none of irloom's business.
@@ -122,8 +131,20 @@ impl Format {
         matches!(self, Self::Text(_))
     }
 
-    fn text(path: Option<&Path>, wanted: Option<Family>) -> Self {
-        Self::Text(wanted.or_else(|| Family::of_text_file(path?)).unwrap_or(Family::Llvm))
+    /// Compilers do write text under a binary's name. An empty file with one is what a failed build has left.
+    fn text(bytes: &[u8], path: Option<&Path>, wanted: Option<Family>) -> Result<Self, Report> {
+        let is_control = |byte: &u8| byte.is_ascii_control() && !byte.is_ascii_whitespace();
+        let is_no_text = || bytes.is_empty() || bytes.iter().take(TELLING_BYTES).any(is_control);
+        match path.filter(|path| wanted.is_none() && Self::is_named_as_binary(path) && is_no_text()) {
+            None => Ok(Self::Text(wanted.or_else(|| Family::of_text_file(path?)).unwrap_or(Family::Llvm))),
+            Some(_) if bytes.is_empty() => Err(Diagnostic::error("unknown-format", "this file is empty").into()),
+            Some(path) if has_extension(path, &CONTAINER_EXTENSIONS) => Err(foreign()),
+            Some(_) => {
+                let start = bytes[..bytes.len().min(4)].escape_ascii();
+                let message = format!("this is no text, and no binary that irloom reads starts with `{start}`");
+                Err(Diagnostic::error("unknown-format", message).into())
+            }
+        }
     }
 
     fn by_magic(bytes: &[u8]) -> Option<Self> {
@@ -132,6 +153,14 @@ impl Format {
         }
         MAGIC_NUMBERS.iter().find(|(magic, _)| bytes.starts_with(magic)).map(|&(_, format)| format)
     }
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|known| found.eq_ignore_ascii_case(known)))
+}
+
+fn foreign() -> Report {
+    Diagnostic::error(Format::FOREIGN, "this object file or archive holds neither LLVM bitcode nor AMDGPU code").into()
 }
 
 fn families_in_object(bytes: &[u8]) -> object::Result<Vec<Family>> {
@@ -169,6 +198,19 @@ mod tests {
         assert_eq!(detect(b"", "a.mlir", None), Format::Text(Family::Mlir));
         assert_eq!(detect(b"", "A.MLIR", None), Format::Text(Family::Mlir));
         assert_eq!(detect(b"", "a.txt", None), Format::Text(Family::Llvm));
+    }
+
+    #[test]
+    fn what_is_named_as_a_binary_is_one_or_else_text() {
+        let detect = |bytes: &[u8], name: &str| {
+            Format::detect(bytes, Some(Path::new(name)), None).map_err(|report| report.diagnostics[0].code)
+        };
+        for name in ["a.bc", "a.MLIRBC", "a.o"] {
+            assert_eq!(detect(b"", name), Err("unknown-format"));
+            assert_eq!(detect(b"@a = global i8 0\r\n", name), Ok(Format::Text(Family::Llvm)));
+        }
+        assert_eq!(detect(&[0; 4096], "a.bc"), Err("unknown-format"));
+        assert_eq!(detect(b"\0asm\x01\0\0\0", "a.o"), Err(Format::FOREIGN));
     }
 
     #[test]

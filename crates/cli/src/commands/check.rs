@@ -12,9 +12,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use walkdir::WalkDir;
 
-/// The binary files that are looked at in a folder. Those of other toolchains are passed over.
-const BINARY_EXTENSIONS: [&str; 9] = ["bc", "mlirbc", "o", "obj", "a", "rlib", "co", "hsaco", "hipfb"];
-
 enum Item {
     Named(PathBuf),
     Found(PathBuf),
@@ -88,10 +85,8 @@ fn list(path: &Path) -> Vec<Item> {
     };
     let is_ours = |entry: &walkdir::DirEntry| {
         let path = entry.path();
-        let binary = path
-            .extension()
-            .is_some_and(|found| BINARY_EXTENSIONS.iter().any(|known| found.eq_ignore_ascii_case(known)));
-        (binary || Family::of_text_file(path).is_some()) && (entry.file_type().is_file() || path.is_file())
+        (Format::is_named_as_binary(path) || Family::of_text_file(path).is_some())
+            && (entry.file_type().is_file() || path.is_file())
     };
     let entries = WalkDir::new(path)
         .sort_by(|first, second| first.path().as_os_str().cmp(second.path().as_os_str()))

@@ -32,25 +32,26 @@ fn examine(common: &Common, path: &Path, last: bool, work: impl FnOnce(&Job, &mu
             report.push(Diagnostic::error("no-member", "this file has no members").with_help("leave out --member"));
         }
         Ok(format) => {
-            let (name, member) = (&source::name(path), common.member.as_deref());
+            let (name, member, strict) = (&source::name(path), common.member.as_deref(), common.strict);
+            let may_read = &|_: &Path| true;
             work(
-                &Job {
-                    path,
-                    name,
-                    bytes: &input,
-                    input: &input,
-                    format,
-                    strict: common.strict,
-                    member,
-                    may_read: &|_| true,
-                    last,
-                },
+                &Job { path, name, bytes: &input, input: &input, format, strict, member, may_read, last },
                 &mut report,
             );
+            if format.is_text() && common.format.is_none() && Family::of_text_file(path).is_none() {
+                explain_guess(&mut report);
+            }
         }
         Err(refusal) => report = refusal,
     }
     (input, report)
+}
+
+/// A syntax error in text whose language nothing names may only mean that it is in another.
+fn explain_guess(report: &mut Report) {
+    if let Some(first) = report.diagnostics.first_mut().filter(|first| first.code == "syntax") {
+        first.help.push("this was read as LLVM IR; `--format mlir` and `--format amdgpu` name other languages".into());
+    }
 }
 
 /// Runs a command that has one input, and shows its findings.

@@ -14,7 +14,7 @@ use crate::family::{Commands, Job, Out, reported};
 use irloom::graph::Graph;
 use irloom::llvm::text::{self, PrintOptions};
 use irloom::llvm::{self, Member, Module, bitcode};
-use irloom::{Report, Severity};
+use irloom::{Diagnostic, Report, Severity};
 use std::io;
 
 #[derive(clap::Args)]
@@ -69,8 +69,9 @@ impl Commands for Llvm {
         let Some(module) = read(job, None, options.strip_debug, report) else { return Ok(()) };
         report.diagnostics.extend(llvm::verify(&module));
         report.sort();
-        if report.diagnostics.iter().all(llvm::is_about_debug_info)
-            && let Some(last) = report.diagnostics.last_mut()
+        let is_error = |finding: &Diagnostic| finding.severity == Severity::Error;
+        if report.diagnostics.iter().filter(|finding| is_error(finding)).all(llvm::is_about_debug_info)
+            && let Some(last) = report.diagnostics.iter_mut().rfind(|finding| is_error(finding))
         {
             last.help.push("`--strip-debug` writes the module without its debug info".into());
         }

@@ -75,3 +75,21 @@ fn many_errors_on_one_long_line_make_output_in_proportion() {
     assert_eq!(run.stderr.matches("error[bad-linkage]").count(), 3000);
     assert!(run.stderr.len() < 3000 * 600);
 }
+
+#[test]
+fn what_a_failed_build_left_does_not_pass() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out/empty.bc", "");
+    sandbox.write("out/zeros.bc", [0; 4096]);
+    sandbox.write("out/web.o", b"\0asm\x01\0\0\0");
+    let run = sandbox.run("check out").exits(1).says("2 failed with 2 errors; skipped 1 file of other toolchains");
+    assert_eq!(run.stderr.matches("error[unknown-format]").count(), 2);
+}
+
+#[test]
+fn a_syntax_error_says_so_if_the_language_was_a_guess() {
+    let sandbox = Sandbox::new();
+    sandbox.write("kernel.txt", "s_endpgm");
+    sandbox.run("check kernel.txt").exits(1).says("this was read as LLVM IR");
+    assert!(!sandbox.run("check kernel.txt --format llvm").exits(1).stderr.contains("was read as"));
+}

@@ -84,7 +84,8 @@ pub fn find_function(module: &Module, name: impl AsRef<[u8]>) -> Result<GlobalId
     let defined: Vec<_> = named.iter().copied().filter(|&id| !module[id].is_declaration()).collect();
     let error = match defined[..] {
         [id] => return Ok(id),
-        [] if named.is_empty() => Diagnostic::error("no-function", format!("no function is called `{name}`")),
+        [] if named.is_empty() => Diagnostic::error("no-function", format!("no function is called `{name}`"))
+            .with_help("`irloom info` lists the symbols"),
         [] => Diagnostic::error("no-function", format!("`{name}` is declared here, but not defined")),
         _ => {
             let message = format!("{} functions are called `{name}`; choose one by its symbol", defined.len());
