@@ -1,5 +1,6 @@
 //! Constant expressions that LLVM no longer has. In a function, each becomes instructions.
 
+use irloom_base::Diagnostic;
 use irloom_llvm_ir::{
     BlockId, Body, ConstId, ConstantKind, Editor, Expr, Inst, InstId, Module, Opcode, Seen, TypeId, Value,
 };
@@ -19,10 +20,11 @@ fn obsolete(module: &Module) -> Option<Seen> {
     any.then_some(found)
 }
 
-pub fn upgrade(module: &mut Module) {
-    let Some(obsolete) = obsolete(module) else { return };
+/// Gives a warning if debug info loses a value.
+pub fn upgrade(module: &mut Module) -> Option<Diagnostic> {
+    let obsolete = obsolete(module)?;
     let is_obsolete = |operand: &Value| operand.as_constant().is_some_and(|constant| obsolete.contains(constant));
-    module.change_bodies(|module, _, body| {
+    let losses = module.change_bodies(|module, _, body| {
         // Metadata cannot wait for an instruction, so there the value is lost.
         let wrapped = body
             .records()
@@ -36,7 +38,7 @@ pub fn upgrade(module: &mut Module) {
             .map(|(id, _)| id)
             .collect();
         if users.is_empty() && !is_described {
-            return;
+            return false;
         }
         let edges = conditional_edges(body, &users, is_obsolete);
         let mut expander = Expander {
@@ -58,7 +60,10 @@ pub fn upgrade(module: &mut Module) {
                     .map_or(value, |lost| module.constants.poison(module.constants[lost].ty).into())
             });
         }
+        is_described
     });
+    let message = "a constant expression that LLVM 22 lacks becomes `poison` where debug info has it as a value";
+    losses.contains(&true).then(|| Diagnostic::warning("old-debug-value", message))
 }
 
 /// The edges along which a `phi` takes an obsolete constant from a block that may go elsewhere. A division must not

@@ -23,7 +23,7 @@ pub use era::{OldForm, Release, era_note};
 pub use intrinsics::{has_old_intrinsics, is_retired_intrinsic};
 pub use layout::data_layout;
 pub use spellings::{
-    OldAttribute, OldLinkage, implied_failure_ordering, intrinsic_pointer_needing_element_type,
+    OldAttribute, implied_failure_ordering, intrinsic_pointer_needing_element_type, old_linkage,
     pointer_cast_across_spaces, pointers_needing_element_type,
 };
 pub use strip::{has_current_debug_version, strip_debug_info};
@@ -44,17 +44,18 @@ pub struct Reading {
     pub is_from_old_release: bool,
 }
 
-/// Brings a module that has been read up to LLVM 22. The errors are about old intrinsics that are misused.
+/// Brings a module that has been read up to LLVM 22. The errors are about old intrinsics that are misused, and the
+/// warnings about what had to be dropped.
 pub fn module(module: &mut Module, reading: Reading) -> Vec<Diagnostic> {
     let node_count = module.metadata.count();
     // LLVM 22 upgrades more flags and globals in bitcode than in text.
     let strict = reading.is_strict && !reading.is_from_old_release;
     module_flags::upgrade(module, strict);
-    expressions::upgrade(module);
+    let mut diagnostics = Vec::from_iter(expressions::upgrade(module));
     if reading.is_from_old_release {
         inline_asm::upgrade(module);
     }
-    let mut diagnostics = intrinsics::upgrade(module, reading);
+    diagnostics.extend(intrinsics::upgrade(module, reading));
     if reading.has_old_expressions {
         debug_info::drop_implied_dereferences(module);
     }

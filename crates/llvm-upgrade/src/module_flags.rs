@@ -1,15 +1,15 @@
 //! Module flags that changed their name, their type or how they merge.
 
 use irloom_llvm_ir::metadata::Draft;
-use irloom_llvm_ir::{Arch, Attribute, Md, Module, NamedNode, NodeKind, Origin, StringId, TypeId};
+use irloom_llvm_ir::{Arch, Attribute, FlagBehavior, Md, Module, NamedNode, NodeKind, Origin, StringId, TypeId};
 
 const LIST: &str = "llvm.module.flags";
 
-// How two values of one flag merge.
-pub const ERROR: u64 = 1;
-const OVERRIDE: u64 = 4;
-const MAX: u64 = 7;
-const MIN: u64 = 8;
+// A flag from a file may have any number for its behaviour.
+pub const ERROR: u64 = FlagBehavior::Error as u64;
+const OVERRIDE: u64 = FlagBehavior::Override as u64;
+const MAX: u64 = FlagBehavior::Max as u64;
+const MIN: u64 = FlagBehavior::Min as u64;
 
 /// One well-formed flag.
 #[derive(Clone, Copy)]

@@ -1,26 +1,14 @@
 //! What readers map while they read, as the model cannot hold it.
 
 use irloom_llvm_ir::attribute::{Access, Location, Memory};
-use irloom_llvm_ir::{ConstId, Expr, Linkage, Module, Opcode, Ordering, TypeId, UnnamedAddr};
+use irloom_llvm_ir::{ConstId, Expr, Linkage, Module, Opcode, Ordering, TypeId};
 
-/// What stands for a linkage that is gone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct OldLinkage {
-    /// Today's linkage.
-    pub linkage: Linkage,
-    /// What the old one said about the address.
-    pub unnamed_addr: Option<UnnamedAddr>,
-}
-
-impl OldLinkage {
-    /// The linkage that `word` spelled.
-    pub fn from_keyword(word: &[u8]) -> Option<Self> {
-        let linkage = match word {
-            b"linker_private" | b"linker_private_weak" => Linkage::Private,
-            b"linker_private_weak_def_auto" | b"linkonce_odr_auto_hide" => Linkage::LinkOnceOdr,
-            _ => return None,
-        };
-        Some(Self { linkage, unnamed_addr: None })
+/// What stands for the linkage that `word` spelled, if that is gone.
+pub fn old_linkage(word: &[u8]) -> Option<Linkage> {
+    match word {
+        b"linker_private" | b"linker_private_weak" => Some(Linkage::Private),
+        b"linker_private_weak_def_auto" | b"linkonce_odr_auto_hide" => Some(Linkage::LinkOnceOdr),
+        _ => None,
     }
 }
 

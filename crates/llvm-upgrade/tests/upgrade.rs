@@ -121,3 +121,22 @@ fn a_renamed_intrinsic_is_still_named_after_the_globals_have_moved() {
     let found = upgraded(text);
     assert!(found.contains("!0 = !{ptr @llvm.stacksave.p0}"), "{found}");
 }
+
+#[test]
+fn a_value_that_debug_info_loses_gets_a_warning() {
+    let warnings = |operands: &str| {
+        let text = format!(
+            "@g = external global i8
+            declare void @llvm.dbg.value(metadata, i64, metadata, metadata)
+            define void @f() {{
+              call void @llvm.dbg.value({operands}, metadata !{{}}, metadata !DIExpression())
+              ret void
+            }}"
+        );
+        let found = parse(text.as_bytes(), Options::default()).diagnostics;
+        Vec::from_iter(found.iter().filter(|found| found.severity != Severity::Note).map(|found| found.code))
+    };
+    assert_eq!(warnings("metadata i32 1, i64 0"), [""; 0]);
+    assert_eq!(warnings("metadata i32 1, i64 8"), ["old-debug-value"]);
+    assert_eq!(warnings("metadata i32 udiv (i32 1, i32 ptrtoint (ptr @g to i32)), i64 0"), ["old-debug-value"]);
+}

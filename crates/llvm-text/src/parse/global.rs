@@ -7,7 +7,7 @@ use irloom_llvm_ir::{
     CodeModel, ConstId, DllStorage, Global, GlobalKind, Linkage, Opcode, Origin, Sanitizers, StringId, ThreadLocal,
     Type, TypeId, UnnamedAddr, Variable, Visibility,
 };
-use irloom_llvm_upgrade::{OldForm, OldLinkage};
+use irloom_llvm_upgrade::{OldForm, old_linkage};
 
 /// The keywords at the start of every global.
 #[derive(Default)]
@@ -48,9 +48,9 @@ impl Parser<'_> {
         let at = self.pos;
         if let Some(linkage) = self.eat_keyword(Linkage::from_keyword) {
             prefix.linkage = Some(linkage);
-        } else if let Some(old) = self.eat_keyword(OldLinkage::from_keyword) {
+        } else if let Some(linkage) = self.eat_keyword(old_linkage) {
             self.old_form(at, OldForm::Linkage)?;
-            (prefix.linkage, prefix.unnamed_addr) = (Some(old.linkage), old.unnamed_addr);
+            prefix.linkage = Some(linkage);
         }
         Ok(())
     }

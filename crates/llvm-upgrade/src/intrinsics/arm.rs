@@ -16,17 +16,17 @@ pub const ARM: &[Rule] = &[
     rename("neon.vq({add,sub})u.*", "u$.sat"),
     rename("neon.vrinta.*", "round"),
     rename("neon.vrintm.*", "floor"),
-    rename("{neon,mve}.vrintn.*", "roundeven").when(|_| true),
+    rename("{neon,mve}.vrintn.*", "roundeven").even_if_current(),
     rename("neon.vrintp.*", "ceil"),
     rename("neon.vrintx.*", "rint"),
     rename("neon.vrintz.*", "trunc"),
     adapt("(neon.vst{1,2,3,4}{,lane}).*", "arm.$", refit).when(|old| old.is_misnamed),
     adapt("(neon.bfdot).{v2f32.v8i8,v4f32.v16i8} (neon.bf{mmla,mlalb,mlalt}).v4f32.v16i8", "arm.$", refit)
-        .when(|_| true)
+        .even_if_current()
         .typed(on_bfloats),
     // In MVE and CDE, two lanes of 64 bits had a predicate of four.
     expand("mve.vctp64", two_lane_predicate),
-    expand("(mve.{mull.int,vqdmull}.predicated).v2i64.v4i32.v4i1", two_lane_operation).when(|_| true),
+    expand("(mve.{mull.int,vqdmull}.predicated).v2i64.v4i32.v4i1", two_lane_operation).even_if_current(),
     expand(
         "(cde.vcx{1,2,3}q{,a}.predicated).* (mve.{vldr.gather,vstr.scatter}.{base,base.wb,offset}.predicated).*",
         two_lane_operation,
@@ -42,7 +42,7 @@ pub const AARCH64: &[Rule] = &[
     rename("neon.frintn.*", "roundeven"),
     rename("neon.addp.*", "aarch64.neon.faddp").when(gives_floats),
     adapt("(neon.bfdot).{v2f32.v8i8,v4f32.v16i8} (neon.bf{mmla,mlalb,mlalt}).v4f32.v16i8", "aarch64.$", refit)
-        .when(|_| true)
+        .even_if_current()
         .typed(on_bfloats),
     expand("neon.bfcvt", |r| r.cast(Opcode::FpTrunc, r.arg(0)?, TypeId::BFLOAT)),
     expand("neon.bfcvtn", |r| {

@@ -6,7 +6,8 @@ use irloom_llvm_ir::metadata::Draft;
 use irloom_llvm_ir::metadata::dwarf::{self, op};
 use irloom_llvm_ir::{MdKind, NodeKind, RecordKind, TypeId, Value};
 
-pub const RULES: &[Rule] = &[Rule::new("{value,declare,assign,label,addr}", Action::Decide(to_record)).when(|_| true)];
+pub const RULES: &[Rule] =
+    &[Rule::new("{value,declare,assign,label,addr}", Action::Decide(to_record)).even_if_current()];
 
 fn to_record(r: &mut Rewrite<'_>) -> Option<Outcome> {
     let (call, mut operands) = (r.call, std::mem::take(&mut r.args));
@@ -20,7 +21,7 @@ fn to_record(r: &mut Rewrite<'_>) -> Option<Outcome> {
         operands.get(1).filter(|&&offset| kind == RecordKind::Value && r.type_of(offset) != TypeId::METADATA)
     {
         if r.number(offset) != Some(0) {
-            return Some(Outcome::Removed);
+            return Some(Outcome::Lost);
         }
         operands.remove(1);
     }

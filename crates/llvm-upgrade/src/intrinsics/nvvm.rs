@@ -23,7 +23,7 @@ pub const RULES: &[Rule] = &[
     expand("swap.lo.hi.b64", |r| rotate(r, "fshl", r.int(TypeId::I64, 32))),
     // These have become overloaded.
     expand("(fabs{,.ftz}).{f,d} (ex2.approx{,.ftz}).{f,d,f16x2}", |r| forward(r, &format!("nvvm.{}", r.stem)))
-        .when(|_| true),
+        .even_if_current(),
     // `bfloat` was passed as an integer.
     expand("abs.bf16{,x2}", |r| on_bfloats(r, "nvvm.fabs")),
     expand(

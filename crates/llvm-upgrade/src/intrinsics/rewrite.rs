@@ -16,6 +16,8 @@ pub enum Outcome {
     Replaced(Value),
     /// It had no result, or one that nothing uses.
     Removed,
+    /// It is removed, though it told a debugger something.
+    Lost,
     /// It stays as it is.
     Kept,
 }
@@ -65,7 +67,7 @@ impl<'a> Rewrite<'a> {
             Outcome::Kept => true,
             _ if inst.opcode != Opcode::Call => false,
             Outcome::Replaced(value) => inst.ty == TypeId::VOID || this.type_of(value) == inst.ty,
-            Outcome::Removed => true,
+            Outcome::Removed | Outcome::Lost => true,
         });
         this.conclude(outcome.as_ref().unwrap_or(&Outcome::Kept));
         outcome
@@ -76,7 +78,7 @@ impl<'a> Rewrite<'a> {
         match *outcome {
             Outcome::Kept => return self.inserted.into_iter().for_each(|inst| body.erase(inst)),
             Outcome::Replaced(value) if self.ty != TypeId::VOID => body.replace_uses(self.call.into(), value),
-            Outcome::Replaced(_) | Outcome::Removed => {}
+            Outcome::Replaced(_) | Outcome::Removed | Outcome::Lost => {}
         }
         let name = body.name(self.call.into()).to_vec();
         body.erase(self.call);

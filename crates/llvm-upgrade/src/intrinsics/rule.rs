@@ -111,6 +111,11 @@ impl Rule {
         Self { applies: Some(applies), ..self }
     }
 
+    /// Makes it a rule for those that LLVM 22 still lists, too.
+    pub const fn even_if_current(self) -> Self {
+        self.when(|_| true)
+    }
+
     /// Gives an overloaded successor another function type than the old one.
     pub const fn typed(self, ty: fn(&Declared<'_>) -> Option<TypeId>) -> Self {
         let Successor::Named(name, _) = self.successor else { panic!("only a named successor has a type") };

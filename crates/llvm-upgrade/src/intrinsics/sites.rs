@@ -124,26 +124,28 @@ impl Sites {
     fn rewrite_one(&mut self, module: &mut Module, task: Task<'_>, (function, call): (GlobalId, InstId)) {
         let editor = self.editors.get_mut(&function).expect("each function with a call has been opened");
         let place = editor.origin(call).span();
-        match Rewrite::run(module, editor, call, task) {
-            Some(Outcome::Replaced(_) | Outcome::Removed) => return,
-            Some(Outcome::Kept) => {}
-            None => {
-                let name = &task.plan.name;
-                let message =
-                    format!("`llvm.{name}` is retired, and this call does not have the operands that it took");
-                let error = Diagnostic::error("retired-intrinsic", message);
-                self.diagnostics.push(match place {
-                    Some(place) => error.at(place),
-                    None => {
-                        error.in_binary(None, format!("function @{}", module.strings.lossy(module[function].name())))
-                    }
-                });
-            }
+        let (outcome, name) = (Rewrite::run(module, editor, call, task), &task.plan.name);
+        if let Some(Outcome::Kept) | None = outcome {
+            self.uses(module, task.old).has_others = true;
         }
-        self.uses(module, task.old).has_others = true;
+        let finding = match outcome {
+            Some(Outcome::Replaced(_) | Outcome::Removed | Outcome::Kept) => return,
+            Some(Outcome::Lost) => Diagnostic::warning(
+                "old-debug-value",
+                format!("this call of `llvm.{name}` is dropped, as its offset has no meaning in LLVM 22"),
+            ),
+            None => Diagnostic::error(
+                "retired-intrinsic",
+                format!("`llvm.{name}` is retired, and this call does not have the operands that it took"),
+            ),
+        };
+        self.diagnostics.push(match place {
+            Some(place) => finding.at(place),
+            None => finding.in_binary(None, format!("function @{}", module.strings.lossy(module[function].name()))),
+        });
     }
 
-    /// Puts the changed bodies back. The errors are about the calls that could not be rewritten.
+    /// Puts the changed bodies back. The findings are about the calls that could not be rewritten.
     pub fn finish(self, module: &mut Module) -> Vec<Diagnostic> {
         let mut editors: Vec<_> = self.editors.into_iter().map(Some).collect();
         let finish = |slot: &mut Option<(GlobalId, Box<Editor>)>| {

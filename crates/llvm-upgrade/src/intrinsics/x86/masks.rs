@@ -27,7 +27,7 @@ pub const RULES: &[Rule] = &[
     expand("avx512.broadcastm{b,w}.*", |r| {
         r.cast(Opcode::ZExt, r.arg(0)?, r.types().scalar(r.ty)).and_then(|element| r.splat(element, r.ty))
     })
-    .when(|_| true),
+    .even_if_current(),
     expand("avx512.mask.move.s{s,d}", move_scalar),
     expand("avx512.mask.({compress,expand}).{b,w,d,q,ps,pd}.*", |r| {
         let [vector, inactive, mask] = r.exactly()?;
