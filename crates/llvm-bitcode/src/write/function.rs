@@ -240,11 +240,12 @@ impl<'w> FunctionWriter<'w> {
     }
 
     fn write_names(&mut self, body: &Body) {
-        if !body.has_names() {
+        let mut named = body.locals().filter(|&value| !body.name(value).is_empty()).peekable();
+        if !body.has_names() || named.peek().is_none() {
             return;
         }
         let open = self.stream.enter(block::NAMES, NAMES.width());
-        for value in body.locals().filter(|&value| !body.name(value).is_empty()) {
+        for value in named {
             self.fields.clear();
             self.fields.push(self.number(value).into());
             self.fields.extend(body.name(value).iter().map(|&byte| u64::from(byte)));

@@ -1,6 +1,7 @@
 use super::assert_same_text;
 use irloom::File;
 use irloom::llvm::{self, Module, bitcode, text};
+use std::borrow::Borrow;
 use std::collections::BTreeSet;
 
 pub fn printed(module: &Module) -> Vec<u8> {
@@ -25,31 +26,45 @@ pub fn round_trips(module: &Module) -> Option<Vec<u8>> {
     if !is_valid {
         return None;
     }
-    assert_same_text(&unnumbered(&text), &unnumbered(&printed(&valid(&text))), "by way of text");
+    let reread = printed(&valid(&text));
+    let ([before, nodes_before], [after, nodes_after]) = (lines(&text), lines(&reread));
+    if nodes_after.len() < nodes_before.len() {
+        // Nodes that differ only in what text does not show, such as the width of a subrange's count, become one.
+        let different = |nodes| Vec::from_iter(BTreeSet::from_iter(unnumbered(nodes)));
+        assert_same_lines(&unnumbered(before), &unnumbered(after), "by way of text");
+        assert_same_lines(&different(nodes_before), &different(nodes_after), "by way of text");
+    } else {
+        assert_same_lines(&[before, nodes_before].concat(), &[after, nodes_after].concat(), "by way of text");
+    }
 
     let bytes = bytes.ok()?;
     let decoded = valid(&bytes);
-    assert_same_text(&code(&text).join(&b'\n'), &code(&printed(&decoded)).join(&b'\n'), "by way of bitcode");
+    // Bitcode has a value for each field of a summary, and numbers its entries afresh.
+    let without_summary = |text| Vec::from_iter(lines(text).concat().into_iter().filter(|line| line[0] != b'^'));
+    assert_same_lines(&without_summary(&text), &without_summary(&printed(&decoded)), "by way of bitcode");
     assert!(bitcode::write(&decoded).unwrap() == bytes, "the bitcode changes when it is written again");
     Some(bytes)
 }
 
-/// The lines, without the file's name, the summary, which the writer completes, and the order of predecessors.
-fn code(text: &[u8]) -> Vec<&[u8]> {
-    let contains = |line: &[u8], part: &[u8]| line.windows(part.len()).position(|word| word == part);
-    let is_left_out = |line: &[u8]| matches!(line, [] | [b'^', ..]) || line.starts_with(b"source_filename");
-    let lines = text.split(|&byte| byte == b'\n').filter(|line| !is_left_out(line));
-    lines.map(|line| &line[..contains(line, b"; preds").unwrap_or(line.len())]).collect()
+/// The other lines, and those of numbered nodes. They leave out the file's name and what LLVM's own parser forgets:
+/// the order of predecessors, and empty lines of assembly.
+fn lines(text: &[u8]) -> [Vec<&[u8]>; 2] {
+    let is_kept = |line: &&[u8]| !matches!(*line, b"" | b"module asm \"\"") && !line.starts_with(b"source_filename");
+    let code = text.split(|&byte| byte == b'\n').filter(is_kept).map(|line| {
+        let comment = line.windows(9).position(|word| word == b"; preds =").filter(|&start| start > 0);
+        &line[..comment.unwrap_or(line.len())]
+    });
+    let (nodes, others) = code.partition(|line| matches!(line, [b'!', b'0'..=b'9', ..]));
+    [others, nodes]
 }
 
-/// The same without the numbers of nodes, and each line once. Nodes that differ only in what text does not show, such
-/// as the width of a subrange's count, become one.
-fn unnumbered(text: &[u8]) -> Vec<u8> {
-    let mut lines = BTreeSet::new();
-    for line in code(text) {
-        let mut line = line.to_vec();
-        line.dedup_by(|byte, before| *before == b'!' && byte.is_ascii_digit());
-        lines.insert(line);
-    }
-    Vec::from_iter(lines).join(&b'\n')
+fn unnumbered(lines: Vec<&[u8]>) -> Vec<Vec<u8>> {
+    let mut lines = Vec::from_iter(lines.into_iter().map(<[u8]>::to_vec));
+    lines.iter_mut().for_each(|line| line.dedup_by(|byte, before| *before == b'!' && byte.is_ascii_digit()));
+    lines
+}
+
+#[track_caller]
+fn assert_same_lines<Line: Borrow<[u8]>>(expected: &[Line], found: &[Line], way: &str) {
+    assert_same_text(&expected.join(&b'\n'), &found.join(&b'\n'), way);
 }
