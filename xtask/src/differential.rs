@@ -62,7 +62,7 @@ pub fn run(options: &Options) -> Result<()> {
         // Nothing here searches, and the libraries for that take minutes to optimise.
         None => tools::build_irloom("quick", &["--no-default-features", "--features", "llvm,mlir,amdgpu"])?,
     };
-    let version = String::from_utf8(tools::output(tools::llvm("llvm-as")?.arg("--version"))?)?;
+    let version = tools::text(tools::llvm("llvm-as")?.arg("--version"))?;
     let release = tools::LLVM_RELEASE;
     ensure!(version.contains(&format!("version {release}.")), "the tools on the PATH are not LLVM {release}'s");
     let mut failures = 0;

@@ -1,17 +1,13 @@
 //! The library's examples, whose products LLVM's tools have to accept and run.
 
 use crate::differential::Trial;
-use crate::tools;
+use crate::tools::{self, text};
 use anyhow::{Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const PRIMES: &str = "2\n3\n5\n7\n11\n13\n17\n19\n23\n29\n";
-
-fn text(command: &mut Command) -> Result<String> {
-    Ok(String::from_utf8(tools::output(command)?)?)
-}
 
 fn example(name: &str) -> Result<Command> {
     tools::output(tools::cargo().args(["build", "--quiet", "--package", "irloom", "--example", name]))?;

@@ -33,7 +33,7 @@ pub fn llvm(name: &str) -> Result<Command> {
 
 /// The folder of LLVM's headers and `.td` files, which Debian has in `llvm-22-dev`.
 pub fn llvm_headers() -> Result<PathBuf> {
-    Ok(String::from_utf8(output(llvm("llvm-config")?.arg("--includedir"))?)?.trim().into())
+    Ok(text(llvm("llvm-config")?.arg("--includedir"))?.trim().into())
 }
 
 /// Runs a command that has to succeed, and returns its standard output.
@@ -43,6 +43,20 @@ pub fn output(command: &mut Command) -> Result<Vec<u8>> {
         bail!("{command:?} ended with {}\n{}", done.status, String::from_utf8_lossy(&done.stderr));
     }
     Ok(done.stdout)
+}
+
+/// The same, for a command that prints text.
+pub fn text(command: &mut Command) -> Result<String> {
+    Ok(String::from_utf8(output(command)?)?)
+}
+
+/// What lies in a folder, to some depth and in order, with one of the `extensions` unless there are none.
+pub fn files(folder: &Path, depth: usize, extensions: &[&str]) -> Result<Vec<PathBuf>> {
+    let entries = walkdir::WalkDir::new(folder).min_depth(1).max_depth(depth).sort_by_file_name();
+    let mut paths = entries.into_iter().map(|entry| Ok(entry?.into_path())).collect::<Result<Vec<_>>>()?;
+    let is_wanted = |path: &PathBuf| extensions.iter().any(|wanted| path.extension() == Some(wanted.as_ref()));
+    paths.retain(|path| extensions.is_empty() || is_wanted(path));
+    Ok(paths)
 }
 
 /// Cargo, at the root of the workspace.

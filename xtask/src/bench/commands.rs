@@ -6,7 +6,7 @@ use super::{Bench, shapes};
 use crate::tools;
 use anyhow::{Context, Result, ensure};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 /// How the stem ends of an input that has errors. Only the jobs that check are run on it.
@@ -45,16 +45,9 @@ pub fn growth(bench: &Bench) -> Result<()> {
 
 fn ours(bench: &Bench, irloom: &Path, job: &Job, input: &Path, scratch: &Path) -> Result<Command> {
     let mut command = Command::new(irloom);
-    // The stand-ins for LLVM's tools have no `--jobs`.
-    command.envs(bench.jobs.map(|jobs| ("RAYON_NUM_THREADS", jobs.to_string())));
+    command.envs(bench.threads());
     add_arguments(&mut command, job.ours, input, &scratch.join("ours"))?;
     Ok(command)
-}
-
-fn sorted_files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    files.sort();
-    Ok(files)
 }
 
 fn add_arguments(command: &mut Command, words: &str, input: &Path, output: &Path) -> Result<()> {
@@ -64,7 +57,7 @@ fn add_arguments(command: &mut Command, words: &str, input: &Path, output: &Path
         match word {
             "{in}" => command.arg(input),
             "{out}" => command.arg(output),
-            "{files}" => command.args(sorted_files(&input.with_extension("d"))?),
+            "{files}" => command.args(tools::files(&input.with_extension("d"), 1, &[])?),
             _ => command.arg(word.replace("{cpu}", &cpu).replace("{function}", &function)),
         };
     }
@@ -74,7 +67,7 @@ fn add_arguments(command: &mut Command, words: &str, input: &Path, output: &Path
 /// `opt` draws each function whose name contains the one that it is given, and no other contains the longest. That
 /// name has to fit in a file's.
 fn longest_function_name(input: &Path) -> Result<String> {
-    let symbols = String::from_utf8(tools::output(tools::llvm("llvm-nm")?.arg("--defined-only").arg(input))?)?;
+    let symbols = tools::text(tools::llvm("llvm-nm")?.arg("--defined-only").arg(input))?;
     let defined = symbols.lines().filter_map(|line| line.split_once(" T ").or(line.split_once(" W ")));
     let longest = defined.map(|(_, name)| name).filter(|name| name.len() < 200).max_by_key(|name| name.len());
     Ok(longest.context("it defines no function")?.into())
@@ -88,9 +81,9 @@ fn table(
     commands: impl Fn(&Job, &Path, &Path) -> Result<[Command; 2]>,
 ) -> Result<()> {
     println!("{:14}{:26}{:>8}{:>8}{:>8}{first:>22}{second:>22}", "job", "input", "MB", "time", "memory");
-    let (files, scratch, mut failures) = (sorted_files(folder)?, tempfile::tempdir()?, 0);
+    let (scratch, mut failures) = (tempfile::tempdir()?, 0);
     for job in JOBS {
-        for input in files.iter().filter(|file| file.extension().is_some_and(|found| found == job.extension)) {
+        for input in &tools::files(folder, 1, &[job.extension])? {
             let name = input.file_name().unwrap_or_default().to_string_lossy();
             let is_invalid = name.split('.').next().is_some_and(|stem| stem.ends_with(INVALID));
             let label = format!("{:14}{name:26}", job.name);

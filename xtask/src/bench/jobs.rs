@@ -38,7 +38,7 @@ pub const JOBS: &[Job] = &[
     Job { name: "mlir-write", extension: "mlir", ours: "as {in} -o {out}", theirs: mlir_opt!("--emit-bytecode") },
     Job { name: "rewrite", extension: "bc", ours: "as {in} -o {out}",
           theirs: "opt --preserve-bc-uselistorder=false {in} -o {out}" },
-    Job { name: "info", extension: "bc", ours: "info {in}", 
+    Job { name: "info", extension: "bc", ours: "info {in}",
           theirs: "opt -disable-verify -passes=instcount -disable-output {in}" },
     Job { name: "extract", extension: "bc", ours: "extract {in} {function} -o {out}",
           theirs: "llvm-extract -S -func={function} {in} -o {out}" },

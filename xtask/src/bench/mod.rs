@@ -59,6 +59,11 @@ impl Bench {
         self.inputs.as_ref().map_or_else(inputs::build, |folder| Ok(std::path::absolute(folder)?))
     }
 
+    /// The environment for `--jobs`, which the stand-ins for LLVM's tools and the Python module have no flag for.
+    fn threads(&self) -> Option<(&str, String)> {
+        self.jobs.map(|jobs| ("RAYON_NUM_THREADS", jobs.to_string()))
+    }
+
     fn wants(&self, row: &str) -> bool {
         self.only.iter().all(|word| row.contains(word))
     }

@@ -4,21 +4,11 @@ use super::Bench;
 use crate::tools;
 use anyhow::{Context, Result, ensure};
 use std::fs;
-use std::path::{Path, PathBuf};
 use std::process::Command;
 
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-    files.sort();
-    Ok(files)
-}
-
 pub fn run(bench: &Bench) -> Result<()> {
-    let mut inputs = files_in(&bench.real_inputs()?)?;
-    inputs.retain(|file| {
-        let is_llvm = file.extension().is_some_and(|extension| extension == "ll" || extension == "bc");
-        is_llvm && bench.wants(&format!("python {}", file.file_name().unwrap_or_default().display()))
-    });
+    let mut inputs = tools::files(&bench.real_inputs()?, 1, &["ll", "bc"])?;
+    inputs.retain(|file| bench.wants(&format!("python {}", file.file_name().unwrap_or_default().display())));
     if inputs.is_empty() {
         return Ok(());
     }
@@ -33,7 +23,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     tools::output(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
     eprintln!("building the wheel");
     tools::output(pip("wheel --no-deps --wheel-dir").arg(wheels.path()).arg("llvmlite").arg(tools::root()))?;
-    let wheels = files_in(wheels.path())?;
+    let wheels = tools::files(wheels.path(), 1, &["whl"])?;
     tools::output(pip("install --force-reinstall --no-deps").args(&wheels))?;
     for wheel in &wheels {
         println!(
@@ -45,7 +35,7 @@ pub fn run(bench: &Bench) -> Result<()> {
 
     let mut race = python();
     race.arg(tools::root().join("xtask/python/race.py")).arg(format!("--runs={}", bench.runs)).args(inputs);
-    race.envs(bench.jobs.map(|jobs| ("RAYON_NUM_THREADS", jobs.to_string())));
+    race.envs(bench.threads());
     let status = race.status().context("cannot run Python")?;
     ensure!(status.success(), "the comparison ended with {status}");
     Ok(())

@@ -58,29 +58,13 @@ pub fn run(bench: &Bench) -> Result<()> {
     suite.queries("binaries", &binaries, &texts, &[IR_NAME])
 }
 
-/// The files under a folder, to some depth, with their sizes.
-fn files(folder: &Path, depth: usize) -> Result<Vec<(PathBuf, u64)>> {
-    let mut found = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let (path, metadata) = entry.and_then(|entry| Ok((entry.path(), entry.metadata()?)))?;
-        if metadata.is_file() {
-            found.push((path, metadata.len()));
-        } else if metadata.is_dir() && depth > 1 {
-            found.extend(files(&path, depth - 1)?);
-        }
-    }
-    Ok(found)
-}
-
 /// Copies the files that have one of some extensions, and gives their size.
 fn copy_files(from: &Path, to: &Path, depth: usize, extensions: &[&str]) -> Result<u64> {
     let mut bytes = 0;
-    for (path, _) in files(from, depth)? {
-        if path.extension().is_some_and(|found| extensions.iter().any(|wanted| found == *wanted)) {
-            let copy = to.join(path.strip_prefix(from)?);
-            fs::create_dir_all(copy.parent().unwrap_or(to))?;
-            bytes += fs::copy(path, copy)?;
-        }
+    for path in tools::files(from, depth, extensions)?.iter().filter(|path| path.is_file()) {
+        let copy = to.join(path.strip_prefix(from)?);
+        fs::create_dir_all(copy.parent().unwrap_or(to))?;
+        bytes += fs::copy(path, copy)?;
     }
     ensure!(bytes > 0, "{} has no file that ends in one of {extensions:?}", from.display());
     Ok(bytes)
@@ -100,7 +84,7 @@ impl Suite<'_> {
 
     fn ours(&self, words: &[&str], path: &Path) -> Command {
         let mut command = Command::new(&self.irloom);
-        command.envs(self.bench.jobs.map(|jobs| ("RAYON_NUM_THREADS", jobs.to_string())));
+        command.envs(self.bench.threads());
         command.env("IRLOOM_CACHE_DIR", self.scratch.join("cache")).args(words).arg(path);
         command
     }
@@ -114,7 +98,8 @@ impl Suite<'_> {
 
     /// Times queries of `tree` beside ripgrep on `text`: with no index, with one, and with a watcher too.
     fn queries(&self, what: &str, tree: &Path, text: &Path, names: &[&str]) -> Result<()> {
-        let bytes = files(text, usize::MAX)?.iter().map(|(_, size)| size).sum();
+        let sizes = tools::files(text, usize::MAX, &[])?.into_iter().flat_map(fs::symlink_metadata);
+        let bytes = sizes.filter(fs::Metadata::is_file).map(|metadata| metadata.len()).sum();
         let rows = |state: &str, fields: &[&str]| -> Result<()> {
             for (field, name) in names.iter().flat_map(|name| fields.iter().map(move |field| (field, name))) {
                 let mut ripgrep = Command::new("rg");

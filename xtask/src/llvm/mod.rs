@@ -94,12 +94,7 @@ pub fn rules(trial: &Trial) -> Result<()> {
         for case in cases.split(CASE_START) {
             let file = trial.folder.join("case.ll");
             fs::write(&file, format!("{prelude}{CASE_START}{case}"))?;
-            let mut accepts = llvm_accepts(&file)?;
-            // LLVM gives no warning when debug records are all that it drops.
-            if accepts == Some(true) && case.contains(DEBUG_RECORD) {
-                accepts = Some(String::from_utf8_lossy(&llvm_listing(&file)?).contains(DEBUG_RECORD));
-            }
-            if accepts != Some(!case.contains(ERROR_MARK)) {
+            if llvm_accepts(&file)? != Some(!case.contains(ERROR_MARK)) {
                 disagreements.push(format!("{}:{case}", path.display()));
             }
         }
@@ -112,8 +107,14 @@ pub fn rules(trial: &Trial) -> Result<()> {
 fn llvm_accepts(file: &Path) -> Result<Option<bool>> {
     let mut llvm_as = tools::llvm("llvm-as")?;
     let done = llvm_as.env("LLVM_DISABLE_SYMBOLIZATION", "1").arg("-disable-output").arg(file).output()?;
+    let is_accepted = done.status.success() && done.stderr.is_empty();
+    let has_records = |text: &[u8]| String::from_utf8_lossy(text).contains(DEBUG_RECORD);
+    // LLVM gives no warning when debug records are all that it drops.
+    if is_accepted && has_records(&fs::read(file)?) {
+        return Ok(llvm_listing(file).ok().map(|listing| has_records(&listing)));
+    }
     let broken = String::from_utf8_lossy(&done.stderr).contains("Broken module found");
-    Ok((broken || done.status.code().is_some()).then_some(done.status.success() && done.stderr.is_empty()))
+    Ok((broken || done.status.code().is_some()).then_some(is_accepted))
 }
 
 fn accepts_and_prints(trial: &Trial, file: &Path) -> Result<()> {

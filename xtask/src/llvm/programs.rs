@@ -42,14 +42,13 @@ fn compiled_by(trial: &Trial, clang: impl Fn() -> Result<Command>) -> Result<()>
 /// Rust, linked with the shared form of its standard library.
 pub fn rust_program(trial: &Trial) -> Result<()> {
     let folder = rustc_path("target-libdir")?;
-    let library = files_under(&folder, "so")?.pop().context("the Rust toolchain has no shared standard library")?;
+    let library =
+        tools::files(&folder, 1, &["so"])?.pop().context("the Rust toolchain has no shared standard library")?;
     let libraries = [library.display().to_string(), format!("-Wl,-rpath,{}", folder.display())];
     for level in LEVELS {
         let (source, bitcode) = files(trial, RUST_PROGRAM, level);
         let flags = "--edition=2024 -g -Adead_code -Cprefer-dynamic -Ccodegen-units=1 --emit=llvm-bc -o".split(' ');
-        tools::output(
-            Command::new("rustc").arg(format!("-Copt-level={level}")).args(flags).arg(&bitcode).arg(&source),
-        )?;
+        tools::output(rustc()?.arg(format!("-Copt-level={level}")).args(flags).arg(&bitcode).arg(&source))?;
         survives(trial, &source, &bitcode, &libraries)?;
     }
     Ok(())
@@ -57,19 +56,29 @@ pub fn rust_program(trial: &Trial) -> Result<()> {
 
 /// Every library of the Rust toolchain holds bitcode that is read and found valid.
 pub fn rust_libraries(trial: &Trial) -> Result<()> {
-    let libraries = files_under(&rustc_path("sysroot")?.join("lib"), "rlib")?;
+    let libraries = tools::files(&rustc_path("sysroot")?.join("lib"), usize::MAX, &["rlib"])?;
     ensure!(!libraries.is_empty(), "the Rust toolchain has no .rlib");
     tools::output(Command::new(trial.irloom).arg("check").args(libraries)).map(drop)
 }
 
-fn rustc_path(name: &str) -> Result<PathBuf> {
-    Ok(String::from_utf8(tools::output(Command::new("rustc").args(["--print", name]))?)?.trim().into())
+/// A rustc whose bitcode LLVM's tools can read: the usual one, or else the oldest that irloom supports.
+fn rustc() -> Result<Command> {
+    let version = tools::text(Command::new("rustc").arg("-vV"))?;
+    let release = version.split_once("LLVM version: ").and_then(|(_, rest)| rest.split('.').next());
+    if release.context("rustc does not name its LLVM")?.parse::<u32>()? <= tools::LLVM_RELEASE {
+        return Ok(Command::new("rustc"));
+    }
+    let toolchain = env!("CARGO_PKG_RUST_VERSION");
+    tools::output(Command::new("rustup").args(["toolchain", "install", "--profile=minimal", toolchain])).with_context(
+        || format!("rustc's LLVM is newer than {}, so this needs Rust {toolchain}", tools::LLVM_RELEASE),
+    )?;
+    let mut rustup = Command::new("rustup");
+    rustup.args(["run", toolchain, "rustc"]);
+    Ok(rustup)
 }
 
-fn files_under(folder: &Path, extension: &str) -> Result<Vec<PathBuf>> {
-    let entries = walkdir::WalkDir::new(folder).into_iter().collect::<Result<Vec<_>, _>>()?;
-    let paths = entries.into_iter().map(walkdir::DirEntry::into_path);
-    Ok(paths.filter(|path| path.extension().is_some_and(|found| found == extension)).collect())
+fn rustc_path(name: &str) -> Result<PathBuf> {
+    Ok(tools::text(rustc()?.args(["--print", name]))?.trim().into())
 }
 
 /// A program's source, and the place for its bitcode.
@@ -98,7 +107,7 @@ fn survives(trial: &Trial, source: &Path, bitcode: &Path, libraries: &[String]) 
     same_listing(&summary, &listing(bitcode)?.1).with_context(|| format!("the summary of {}", ours.display()))?;
 
     tools::output(tools::llvm("clang++")?.arg(&ours).args(libraries).arg("-o").arg(&program))?;
-    let printed = String::from_utf8(tools::output(&mut Command::new(&program))?)?;
+    let printed = tools::text(&mut Command::new(&program))?;
     let expected = fs::read_to_string(source.with_extension("expected"))?;
     ensure!(printed == expected, "{} printed\n{printed}and not\n{expected}", program.display());
     Ok(())
@@ -106,7 +115,7 @@ fn survives(trial: &Trial, source: &Path, bitcode: &Path, libraries: &[String]) 
 
 /// What `llvm-dis` prints of a module, and of its summary if it has one.
 fn listing(bitcode: &Path) -> Result<(Vec<u8>, Vec<u8>)> {
-    let text = String::from_utf8(tools::output(tools::llvm("llvm-dis")?.arg(bitcode).args(["-o", "-"]))?)?;
+    let text = tools::text(tools::llvm("llvm-dis")?.arg(bitcode).args(["-o", "-"]))?;
     let (module, summary) = text.split_once("\n^0 = ").unwrap_or((&text, ""));
     // The first entry has the hash of the file's bytes, which no other writer can keep.
     Ok((module.into(), summary.split_once('\n').unwrap_or_default().1.into()))
