@@ -112,7 +112,8 @@ impl<'t> Lexer<'t> {
     }
 
     pub fn line_end(&self) -> usize {
-        memchr::memchr(b'\n', self.rest()).map_or(self.text.len(), |length| self.pos + length)
+        let end = memchr::memchr2(b'\n', b'\r', self.rest()).map_or(self.text.len(), |length| self.pos + length);
+        end + usize::from(self.text[end..].starts_with(b"\r\n"))
     }
 
     pub fn at_end(&mut self) -> bool {

@@ -48,6 +48,7 @@ fn the_way_a_file_was_saved_does_not_matter() {
     for text in files("canonical") {
         let saved = format!("\u{FEFF}// A comment.\n{text}").replace('\n', " \t\r\n");
         assert_eq!(print(&parse(&saved)), text);
+        assert_eq!(print(&parse(&saved.replace("\r\n", "\r"))), text);
         assert_eq!(print(&parse(&text.replace(") : (", ")\n:\n("))), text);
     }
 }
