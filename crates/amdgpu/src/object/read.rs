@@ -14,6 +14,10 @@ type Header = elf::SectionHeader64<LE>;
 /// `.llvm_addrsig` lists symbols by their numbers. A linker that misses it only folds fewer functions.
 const SHT_ADDRESS_SIGNIFICANCE: u32 = 0x6fff_4c03;
 
+fn is_alignment(bytes: u64) -> bool {
+    bytes.is_power_of_two() && bytes <= 1 << 31
+}
+
 fn damaged(context: &str, problem: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error("damaged-object", format!("this code object is damaged: {problem}")).in_binary(None, context)
 }
@@ -132,7 +136,7 @@ impl<'a> Reader<'a> {
             data = expand(method, &mut packed, size).map_err(|error| damaged(&context(), error))?.into();
             align = packing.ch_addralign.get(LE).max(1);
         }
-        if !align.is_power_of_two() || align > 1 << 31 {
+        if !is_alignment(align) {
             return Err(damaged(&context(), "its alignment is no power of two below 4 GiB"));
         }
         self.indices.push(Some(self.object.sections.len() as u32));
@@ -178,6 +182,9 @@ impl<'a> Reader<'a> {
                     None => return Err(damaged("the symbol table", "a symbol lies in a section that does not exist")),
                 },
             };
+            if matches!(home, Home::Common | Home::Lds) && !is_alignment(value.max(1)) {
+                return Err(damaged("the symbol table", "a symbol's alignment is no power of two below 4 GiB"));
+            }
             let (name, info) = (entry.st_name.get(LE), entry.st_info.0);
             if name as usize >= names.len() {
                 return Err(damaged("the symbol table", "a name lies outside the table of names"));

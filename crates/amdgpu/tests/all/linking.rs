@@ -82,3 +82,10 @@ fn a_compressed_section_is_read_as_what_it_holds() {
     let read = Object::read(&bytes).unwrap();
     assert_eq!((&*read.sections[1].data, read.sections[1].flags, read.sections[1].align), (&[7; 100][..], 0, 4));
 }
+
+#[test]
+fn a_common_symbol_with_an_odd_alignment_is_damage() {
+    let mut odd = object("gfx900", ".comm c, 4, 2");
+    odd.symbols.iter_mut().find(|symbol| symbol.home == Home::Common).unwrap().value = 12;
+    assert_eq!(Object::read(&file(&odd)).err().unwrap().code, "damaged-object");
+}
