@@ -21,35 +21,42 @@ fn is_within(part: &[u8], whole: &[u8]) -> bool {
     part.iter().all(|byte| rest.any(|other| other == byte))
 }
 
-/// The writer need not keep the order of resources.
-fn with_sorted_resources(text: &[u8]) -> Vec<u8> {
-    let mut lines: Vec<_> =
-        text.split(|&byte| byte == b'\n').map(|line| line.strip_suffix(b",").unwrap_or(line)).collect();
+/// The lines, with those of resources sorted: they are found by their names, and the writer need not keep their order.
+fn lines(text: &[u8]) -> Vec<&[u8]> {
+    let mut lines = Vec::from_iter(text.split(|&byte| byte == b'\n'));
     let start = lines.iter().position(|line| line == b"{-#").unwrap_or(lines.len());
+    lines[start..].iter_mut().for_each(|line| *line = line.strip_suffix(b",").unwrap_or(line));
     lines[start..].sort_unstable();
-    lines.join(&b'\n')
+    lines
 }
 
 /// Any module can be verified, and offered to the printer and the writer. A valid one comes back whole from its
-/// bytecode, which is returned unless the writer refuses it, and one that was text also from its text.
+/// bytecode, which is returned unless the writer refuses it, and one that was text also from its text. The text of
+/// bytecode can be read, unless there was a word of an opaque or unread value.
 pub fn round_trips(module: &Module) -> Option<Vec<u8>> {
-    let is_valid = !mlir::verify(module).has_errors();
+    let (report, was_text) = (mlir::verify(module), module.bytecode_version().is_none());
     let (text, bytes) = (printed(module), mlir::write(module, &WriteOptions::default()));
-    let text = text.filter(|_| is_valid)?;
-    if module.bytecode_version().is_none() {
+    let text = text.filter(|_| !report.has_errors())?;
+    if was_text {
         assert_same_text(&text, &printed(&valid(&text, module.producer())).unwrap(), "by way of text");
     } else {
-        // Bytecode may hold a dialect's attribute as text, which is kept unread and so need not parse.
-        mlir::parse_recovering(&text, &ReadOptions::default());
+        let options = ReadOptions { producer: Some(module.producer().into()), ..ReadOptions::default() };
+        let is_understood = report.diagnostics.is_empty() && module.opaque_note().is_none();
+        let (_, report) = mlir::parse_recovering(&text, &options);
+        assert!(!is_understood || !report.has_errors(), "its text is refused: {:?}", report.diagnostics);
     }
 
     let (has_plain_properties, bytes) = bytes.ok().map(|bytes| (bytes.note().is_some(), bytes.to_vec()))?;
     let decoded = printed(&valid(&bytes, module.producer())).unwrap();
     // Bytecode has a value for each property that is no attribute, so text that leaves one out gains it. Where
     // properties have to be stored as plain attributes, such a one that is zero is left out.
-    let is_excused = is_within(&text, &decoded) || has_plain_properties && is_within(&decoded, &text);
-    if module.bytecode_version().is_some() || !is_excused {
-        assert_same_text(&with_sorted_resources(&text), &with_sorted_resources(&decoded), "by way of bytecode");
+    let adds_properties = |part: &[u8], whole: &[u8]| is_within(part, whole) && is_within(b"<{}>", whole);
+    let (expected, mut found) = (lines(&text), lines(&decoded));
+    for (&expected, found) in expected.iter().zip(&mut found).filter(|_| was_text) {
+        if adds_properties(expected, found) || has_plain_properties && adds_properties(found, expected) {
+            *found = expected;
+        }
     }
+    assert_same_text(&expected.join(&b'\n'), &found.join(&b'\n'), "by way of bytecode");
     Some(bytes)
 }
