@@ -3,7 +3,7 @@
 use crate::facts::Facts;
 use clap::Args;
 use irloom::graph::Graph;
-use irloom::{Format, Report};
+use irloom::{Diagnostic, Family, Format, Report};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -53,8 +53,11 @@ pub trait Commands: Args + Sync {
     /// The extension of what `as` writes.
     fn extension(options: &Self::AsOptions) -> &'static str;
 
-    /// What to say of an input of another family, if an option is given that cannot be ignored.
-    fn exclusive(_: &Self::AsOptions) -> Option<&'static str> {
+    /// What to say of an input of another family, if `as` is given an option that cannot be ignored.
+    fn exclusive(options: &Self::AsOptions) -> Option<&'static str>;
+
+    /// The same for `dis`.
+    fn exclusive_in_dis(_: &Self::DisOptions) -> Option<&'static str> {
         None
     }
 
@@ -111,29 +114,26 @@ macro_rules! families {
             pub fn extension(options: &AsOptions, job: &Job) -> &'static str {
                 match job.format.family() {
                     $(#[cfg(feature = $feature)]
-                    irloom::Family::$family => crate::$module::$family::extension(&options.$module),)*
+                    Family::$family => crate::$module::$family::extension(&options.$module),)*
                     _ => "out",
                 }
             }
 
             pub fn check(&self, job: &Job, report: &mut Report) {
                 match job.format.family() {
-                    $(#[cfg(feature = $feature)] irloom::Family::$family => self.$module.check(job, report),)*
+                    $(#[cfg(feature = $feature)] Family::$family => self.$module.check(job, report),)*
                     _ => left_out(job, report, ()),
                 }
             }
 
             pub fn assemble(&self, options: &AsOptions, job: &Job, report: &mut Report, out: Out) -> io::Result<()> {
                 $(#[cfg(feature = $feature)]
-                if job.format.family() != irloom::Family::$family
-                    && let Some(message) = crate::$module::$family::exclusive(&options.$module)
-                {
-                    report.push(irloom::Diagnostic::error("wrong-family", message));
+                if is_refused(crate::$module::$family::exclusive(&options.$module), Family::$family, job, report) {
                     return Ok(());
                 })*
                 match job.format.family() {
                     $(#[cfg(feature = $feature)]
-                    irloom::Family::$family => self.$module.assemble(&options.$module, job, report, out),)*
+                    Family::$family => self.$module.assemble(&options.$module, job, report, out),)*
                     _ => left_out(job, report, Ok(())),
                 }
             }
@@ -141,9 +141,13 @@ macro_rules! families {
             pub fn disassemble(
                 &self, options: &DisOptions, job: &Job, report: &mut Report, out: Out,
             ) -> io::Result<()> {
+                $(#[cfg(feature = $feature)]
+                if is_refused(crate::$module::$family::exclusive_in_dis(&options.$module), Family::$family, job, report) {
+                    return Ok(());
+                })*
                 match job.format.family() {
                     $(#[cfg(feature = $feature)]
-                    irloom::Family::$family => self.$module.disassemble(&options.$module, job, report, out),)*
+                    Family::$family => self.$module.disassemble(&options.$module, job, report, out),)*
                     _ => left_out(job, report, Ok(())),
                 }
             }
@@ -151,14 +155,14 @@ macro_rules! families {
             pub fn flow_graph(&self, job: &Job, name: &[u8], report: &mut Report) -> Option<Graph> {
                 match job.format.family() {
                     $(#[cfg(feature = $feature)]
-                    irloom::Family::$family => self.$module.flow_graph(job, name, report),)*
+                    Family::$family => self.$module.flow_graph(job, name, report),)*
                     _ => left_out(job, report, None),
                 }
             }
 
             pub fn info(&self, job: &Job, report: &mut Report, facts: &mut Facts) {
                 match job.format.family() {
-                    $(#[cfg(feature = $feature)] irloom::Family::$family => self.$module.info(job, report, facts),)*
+                    $(#[cfg(feature = $feature)] Family::$family => self.$module.info(job, report, facts),)*
                     _ => left_out(job, report, ()),
                 }
             }
@@ -170,6 +174,13 @@ families! {
     "llvm" Llvm llvm,
     "mlir" Mlir mlir,
     "amdgpu" Amdgpu amdgpu,
+}
+
+/// Reports `objection`, which `family` has to an input of another.
+fn is_refused(objection: Option<&str>, family: Family, job: &Job, report: &mut Report) -> bool {
+    let objection = objection.filter(|_| job.format.family() != family);
+    report.diagnostics.extend(objection.map(|message| Diagnostic::error("wrong-family", message)));
+    objection.is_some()
 }
 
 fn left_out<T>(job: &Job, report: &mut Report, nothing: T) -> T {

@@ -10,6 +10,8 @@ use irloom::{Diagnostic, Report, Severity};
 use std::sync::Arc;
 use std::{fs, io};
 
+const STRIPS_ONLY_MLIR: &str = "`--no-locations` takes only MLIR; LLVM IR has `--strip-debug`";
+
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(next_help_heading = "MLIR")]
@@ -110,6 +112,14 @@ impl Commands for Mlir {
 
     fn extension(_: &AsOptions) -> &'static str {
         "mlirbc"
+    }
+
+    fn exclusive(options: &AsOptions) -> Option<&'static str> {
+        options.no_locations.then_some(STRIPS_ONLY_MLIR)
+    }
+
+    fn exclusive_in_dis(options: &DisOptions) -> Option<&'static str> {
+        options.no_locations.then_some(STRIPS_ONLY_MLIR)
     }
 
     fn check(&self, job: &Job, report: &mut Report) {

@@ -17,6 +17,8 @@ use irloom::llvm::{self, Member, Module, bitcode};
 use irloom::{Diagnostic, Report, Severity};
 use std::io;
 
+const STRIPS_ONLY_LLVM: &str = "`--strip-debug` takes only LLVM IR; MLIR has `--no-locations`";
+
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Llvm {}
@@ -58,6 +60,14 @@ impl Commands for Llvm {
 
     fn extension(_: &AsOptions) -> &'static str {
         "bc"
+    }
+
+    fn exclusive(options: &AsOptions) -> Option<&'static str> {
+        options.strip_debug.then_some(STRIPS_ONLY_LLVM)
+    }
+
+    fn exclusive_in_dis(options: &DisOptions) -> Option<&'static str> {
+        options.strip_debug.then_some(STRIPS_ONLY_LLVM)
     }
 
     fn check(&self, job: &Job, report: &mut Report) {

@@ -64,3 +64,14 @@ fn info_counts_operations_and_bytes() {
     let sections: u64 = facts["sections"].as_array().unwrap().iter().map(|row| row["bytes"].as_u64().unwrap()).sum();
     assert!((1..40).contains(&(facts["bytes"].as_u64().unwrap() - sections)));
 }
+
+#[test]
+#[cfg(feature = "llvm")]
+fn debug_info_is_never_left_in_by_an_option_of_another_family() {
+    for command in ["as", "dis"] {
+        for options in ["--format mlir --strip-debug", "--format llvm --no-locations"] {
+            let run = Sandbox::new().run(&format!("{command} - {options}")).exits(1).says("error[wrong-family]");
+            assert!(run.stdout.is_empty());
+        }
+    }
+}
