@@ -6,9 +6,10 @@ use super::metadata::push_attachments;
 use super::plan::Plan;
 use crate::bitstream::Stream;
 use crate::codes::{block, function as code, metadata, name, use_list};
+use irloom_base::Diagnostic;
 use irloom_llvm_ir::{
-    Attachment, Body, ConstId, ConstantKind, EntityRef, Field, GlobalId, KindId, Module, NodeId, NodeKind, Record,
-    RecordKind, TypeId, Value, ValueKind,
+    Attachment, Body, ConstId, ConstantKind, EntityRef, Field, GlobalId, InstId, KindId, Module, NodeId, NodeKind,
+    Record, RecordKind, TypeId, Value, ValueKind,
 };
 use rustc_hash::FxHashMap;
 
@@ -26,6 +27,8 @@ pub struct FunctionWriter<'w> {
     inst_numbers: Vec<u32>,
     /// The number of the next value that an instruction gives.
     pub next: u32,
+    /// Whether a block or metadata has stood where a record has only the numbers of values.
+    pub has_stray_operand: bool,
     /// The number of the metadata for each value that is wrapped, and for each list of arguments.
     wrapped_numbers: FxHashMap<Value, u64>,
 }
@@ -42,11 +45,14 @@ impl<'w> FunctionWriter<'w> {
             constant_numbers,
             inst_numbers,
             next: 0,
+            has_stray_operand: false,
             wrapped_numbers,
         }
     }
 
-    pub fn write(&mut self, function: GlobalId, body: &Body) {
+    /// Gives an error if an operand could not be written.
+    pub fn write(&mut self, function: GlobalId, body: &Body) -> Option<Diagnostic> {
+        let mut stray = None;
         let open = self.stream.enter(block::FUNCTION, FUNCTION.width());
         self.stream.record(code::BLOCK_COUNT, &[body.blocks().len() as u64]);
         let has_wrapped = self.number_values(body);
@@ -60,6 +66,9 @@ impl<'w> FunctionWriter<'w> {
         let (mut records, mut location) = (body.records().iter().peekable(), None);
         for (id, inst) in body.insts() {
             self.instruction(body, inst);
+            if std::mem::take(&mut self.has_stray_operand) {
+                stray.get_or_insert(id);
+            }
             self.next += u32::from(inst.ty != TypeId::VOID);
             if let Some(node) = body.location(id) {
                 self.location(node, &mut location);
@@ -76,6 +85,17 @@ impl<'w> FunctionWriter<'w> {
         self.write_attachments(function, body);
         self.write_use_lists(body);
         self.stream.leave(open);
+        stray.map(|inst| self.unwritable_operand(function, body, inst))
+    }
+
+    #[cold]
+    fn unwritable_operand(&self, function: GlobalId, body: &Body, inst: InstId) -> Diagnostic {
+        let message = format!("bitcode cannot express a label or metadata as this operand of `{}`", body[inst].opcode);
+        let error = Diagnostic::error("unwritable-operand", message);
+        match body.origin(inst).span() {
+            Some(place) => error.at(place),
+            None => error.in_binary(None, format!("function @{}", self.module.name(function).escape_ascii())),
+        }
     }
 
     /// Says whether any operand is metadata.

@@ -5,19 +5,29 @@ use super::function::FunctionWriter;
 use crate::codes::{
     BUNDLE_METADATA, alloca_bit, binary_code, call_bit, cast_code, encode_flags, encode_signed, function as code,
 };
-use irloom_llvm_ir::{Atomic, Body, Call, EntityRef, Flags, Inst, Opcode, TailKind, Type, TypeId, Value};
+use irloom_llvm_ir::{Atomic, Body, Call, EntityRef, Flags, Inst, Opcode, TailKind, Type, TypeId, Value, ValueKind};
 
 impl FunctionWriter<'_> {
+    /// The number of an operand that has to be a value. The verifier lets some be a block or metadata.
+    #[inline(always)]
+    fn value_number(&mut self, value: Value) -> u32 {
+        if !matches!(value.kind(), ValueKind::Inst(_) | ValueKind::Constant(_) | ValueKind::Argument(_)) {
+            self.has_stray_operand = true;
+        }
+        self.number(value)
+    }
+
     /// A value, counted back from the next.
     #[inline(always)]
     pub fn push_value(&mut self, value: Value) {
-        self.fields.push(self.next.wrapping_sub(self.number(value)).into());
+        let number = self.value_number(value);
+        self.fields.push(self.next.wrapping_sub(number).into());
     }
 
     /// The same, followed by its type if it is still to come.
     #[inline(always)]
     fn push_typed(&mut self, body: &Body, value: Value) {
-        let number = self.number(value);
+        let number = self.value_number(value);
         self.fields.push(self.next.wrapping_sub(number).into());
         if number >= self.next {
             self.push_type(body.type_of(value, self.module));
@@ -115,10 +125,9 @@ impl FunctionWriter<'_> {
             (Phi, _) => {
                 self.push_type(inst.ty);
                 for &[value, block] in operands.as_chunks().0 {
-                    self.fields.extend([
-                        encode_signed(i64::from(self.next) - i64::from(self.number(value))),
-                        self.number(block).into(),
-                    ]);
+                    let number = self.value_number(value);
+                    self.fields
+                        .extend([encode_signed(i64::from(self.next) - i64::from(number)), self.number(block).into()]);
                 }
                 self.push_flags(inst);
                 code::PHI

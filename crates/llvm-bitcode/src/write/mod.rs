@@ -33,8 +33,8 @@ const MODULE_WIDTH: u8 = 3;
 /// Verify the module first: what is written for an invalid one may not be readable.
 ///
 /// # Errors
-/// `obsolete-constant`, for a global that holds a kind of expression that only older releases had, and
-/// `nul-in-attribute`.
+/// `obsolete-constant`, for a global that holds a kind of expression that only older releases had,
+/// `nul-in-attribute` and `unwritable-operand`.
 pub fn write(module: &Module) -> Result<Vec<u8>, Report> {
     let plan = Plan::new(module)?;
     module::check_attributes(&plan)?;
@@ -44,12 +44,14 @@ pub fn write(module: &Module) -> Result<Vec<u8>, Report> {
         text_record(stream, identification::PRODUCER, &[], PRODUCER.as_bytes());
         stream.record(identification::EPOCH, &[0]);
     });
-    stream.block(block::MODULE, MODULE_WIDTH, |stream| write_module(&plan, stream, &mut names));
+    let open = stream.enter(block::MODULE, MODULE_WIDTH);
+    write_module(&plan, &mut stream, &mut names)?;
+    stream.leave(open);
     stream.block(block::STRING_TABLE, 3, |stream| stream.blob_record(1, &[], &[&names.bytes]));
     Ok(wrapped_for(&module.triple, stream.into_bytes()))
 }
 
-fn write_module(plan: &Plan<'_>, stream: &mut Stream, names: &mut StringTable) {
+fn write_module(plan: &Plan<'_>, stream: &mut Stream, names: &mut StringTable) -> Result<(), Report> {
     let module = plan.module;
     stream.record(code::VERSION, &[MODULE_VERSION]);
     stream.block(block::INFO, 2, |stream| {
@@ -76,14 +78,17 @@ fn write_module(plan: &Plan<'_>, stream: &mut Stream, names: &mut StringTable) {
         || FunctionWriter::new(plan),
         |writer, batch| {
             writer.stream = Stream::within(MODULE_WIDTH);
-            module
-                .batch(batch)
-                .for_each(|(id, global)| global.body().into_iter().for_each(|body| writer.write(id, body)));
-            std::mem::take(&mut writer.stream)
+            let errors = module.batch(batch).filter_map(|(id, global)| writer.write(id, global.body()?));
+            (Vec::from_iter(errors), std::mem::take(&mut writer.stream))
         },
     );
-    parts.iter().for_each(|part| stream.append(part));
+    let errors = Vec::from_iter(parts.iter().flat_map(|(errors, _)| errors).cloned());
+    if !errors.is_empty() {
+        return Err(errors.into());
+    }
+    parts.iter().for_each(|(_, part)| stream.append(part));
     summary::write(plan, stream, names);
+    Ok(())
 }
 
 /// A record of `fields`, and then one for each byte of `text`.

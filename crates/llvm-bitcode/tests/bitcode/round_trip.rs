@@ -115,3 +115,19 @@ fn a_nul_byte_is_refused_where_it_would_not_survive() {
     bytes[place + 1] = 0;
     assert!(crate::refusal(&bytes).message.contains("NUL"));
 }
+
+#[test]
+fn a_label_or_metadata_is_refused_where_it_would_become_another_value() {
+    for code in [
+        "call void (...) @v(metadata i32 0)",
+        r#"call void (...) @v() ["tag"(label %next)]"#,
+        r#"%pad = cleanuppad within none [metadata !"text"]"#,
+        "%chosen = select i1 true, label %next, label %next",
+        "br label %join  join: %met = phi label [%next, %0]",
+    ] {
+        let text = format!("declare void @v(...)  define void @f() {{ {code}  br label %next  next: ret void }}");
+        let parsed = parse(text.as_bytes(), Options::default());
+        assert_eq!(parsed.diagnostics, []);
+        assert_eq!(write(&parsed.module).unwrap_err().diagnostics[0].code, "unwritable-operand", "{code}");
+    }
+}
