@@ -1,5 +1,6 @@
 //! The parts of the `irloom` command. They are not a stable interface: programs use the `irloom` crate.
 
+mod allocator;
 mod arguments;
 mod commands;
 pub mod facts;
@@ -18,6 +19,8 @@ mod llvm;
 mod mlir;
 #[cfg(feature = "xref")]
 mod xref;
+
+pub use allocator::Allocator;
 
 use arguments::{Arguments, Command};
 use clap::{CommandFactory, Parser};
