@@ -159,8 +159,9 @@ impl<'m> Writer<'m> {
     fn number(&mut self, attr: Attr) -> Written<()> {
         let (scalar, number) =
             self.context.number(attr).ok_or_else(|| unwritable("a number has no integer, index or float type"))?;
-        let (mut bytes, out) = (Vec::new(), &mut self.out.tail);
-        number.put_bits(scalar, &mut bytes);
+        let (bytes, out) = (&mut self.number_bytes, &mut self.out.tail);
+        bytes.clear();
+        number.put_bits(scalar, bytes);
         bytes.resize(bytes.len().max(1).next_multiple_of(8), 0);
         let words = bytes.as_chunks().0;
         let words = &words[..words.iter().rposition(|word| *word != [0; 8]).unwrap_or(0) + 1];

@@ -73,6 +73,8 @@ struct Writer<'m> {
     property_slots: FxHashMap<(OpName, Str), Option<usize>>,
     /// The entries or properties that are being encoded.
     out: Bytecode,
+    /// Room for the number that is being encoded.
+    number_bytes: Vec<u8>,
     /// By the address of a row.
     rows_in_target: FxHashMap<usize, bool>,
     extents: Extents,
@@ -99,6 +101,7 @@ impl<'m> Writer<'m> {
             property_notes,
             property_slots,
             out,
+            number_bytes: Vec::new(),
             rows_in_target,
             extents,
             distinct_ids,

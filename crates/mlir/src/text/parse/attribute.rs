@@ -163,8 +163,8 @@ impl AttrParser<'_, '_> {
     /// Reads `name = value`, and gives its offset between the two.
     fn dictionary_entry(&mut self) -> Parsed<(Str, usize, Attr)> {
         let (start, rest) = (self.lex.start(), self.lex.rest());
-        let (slot, local_ids) = (self.memory.dictionary_entries.slot(rest), self.memory.local_ids);
-        if let Some(((name, value), length)) = self.memory.dictionary_entries.get(slot, rest)
+        let (hash, local_ids) = (self.memory.dictionary_entries.hash(rest), self.memory.local_ids);
+        if let Some(((name, value), length)) = self.memory.dictionary_entries.get(hash, rest)
             && let Some(b',' | b'}') = rest.get(length)
         {
             self.lex.pos += length;
@@ -177,7 +177,7 @@ impl AttrParser<'_, '_> {
         let (name, value) =
             (self.context.add_string(name), if self.lex.eat(b'=') { self.attribute()? } else { Attr::UNIT });
         if self.memory.local_ids == local_ids {
-            self.memory.dictionary_entries.set(slot, &rest[..self.lex.pos - start], (name, value));
+            self.memory.dictionary_entries.set(hash, &rest[..self.lex.pos - start], (name, value));
         }
         Ok((name, start, value))
     }

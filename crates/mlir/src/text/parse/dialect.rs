@@ -43,8 +43,8 @@ impl AttrParser<'_, '_> {
                 .into());
         }
         let (rest, local_ids) = (&self.lex.text[start..], self.memory.local_ids);
-        let slot = self.memory.bodies.slot(rest);
-        if let Some((symbol, length)) = self.memory.bodies.get(slot, rest) {
+        let hash = self.memory.bodies.hash(rest);
+        if let Some((symbol, length)) = self.memory.bodies.get(hash, rest) {
             self.lex.pos = start + length;
             return Ok(symbol);
         }
@@ -59,7 +59,7 @@ impl AttrParser<'_, '_> {
             && has_body
             && self.memory.local_ids == local_ids
         {
-            self.memory.bodies.set(slot, &rest[..self.lex.pos - start], symbol);
+            self.memory.bodies.set(hash, &rest[..self.lex.pos - start], symbol);
         }
         if self.depth > 1 {
             self.memory.dialect_symbols.insert(start, (symbol.clone(), self.lex.pos));

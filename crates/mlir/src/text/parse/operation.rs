@@ -59,6 +59,8 @@ pub(super) struct OpParser<'a, 'm, 't> {
 
 /// A line that is longer is not worth remembering.
 const LONGEST_CACHED_TAIL: usize = 2048;
+/// A larger table would miss the processor's cache, which costs as much as reading a tail again.
+const MOST_CACHED_TAILS: usize = 7 << 10;
 
 impl<'a, 'm, 't> OpParser<'a, 'm, 't> {
     pub fn new(
@@ -266,6 +268,9 @@ impl<'a, 'm, 't> OpParser<'a, 'm, 't> {
         }
         let tail = self.new_tail(name, regions)?;
         if regions.is_empty() && self.lex.text[start..self.lex.pos].trim_ascii_end().len() == likely.len() {
+            if self.caches.tails.len() >= MOST_CACHED_TAILS {
+                self.caches.tails.clear();
+            }
             self.caches.tails.insert((name, likely), tail);
         }
         Ok(tail)

@@ -8,7 +8,8 @@ const KEY_BYTES: usize = 40;
 
 /// Some recent texts and what they were read as. The end of a text need not be known to look it up.
 pub(super) struct Recall<'t, T> {
-    slots: Vec<Option<(&'t [u8], T)>>,
+    /// Each has its hash, so that text that is far back is seldom loaded just to find that it differs.
+    slots: Vec<Option<(u32, &'t [u8], T)>>,
 }
 
 impl<'t, T: Copy> Recall<'t, T> {
@@ -17,17 +18,19 @@ impl<'t, T: Copy> Recall<'t, T> {
     }
 
     #[inline]
-    pub fn slot(&self, rest: &[u8]) -> usize {
-        FxBuildHasher.hash_one(&rest[..rest.len().min(KEY_BYTES)]) as usize & (self.slots.len() - 1)
+    pub fn hash(&self, rest: &[u8]) -> u32 {
+        FxBuildHasher.hash_one(&rest[..rest.len().min(KEY_BYTES)]) as u32
     }
 
-    /// The value and the length of the text in `slot`, if `rest` starts with it.
+    /// The value and the length of the text with this `hash`, if `rest` starts with it.
     #[inline]
-    pub fn get(&self, slot: usize, rest: &[u8]) -> Option<(T, usize)> {
-        self.slots[slot].filter(|(text, _)| rest.starts_with(text)).map(|(text, value)| (value, text.len()))
+    pub fn get(&self, hash: u32, rest: &[u8]) -> Option<(T, usize)> {
+        let (own, text, value) = self.slots[hash as usize & (self.slots.len() - 1)]?;
+        (own == hash && rest.starts_with(text)).then_some((value, text.len()))
     }
 
-    pub fn set(&mut self, slot: usize, text: &'t [u8], value: T) {
-        self.slots[slot] = Some((text, value));
+    pub fn set(&mut self, hash: u32, text: &'t [u8], value: T) {
+        let slot = hash as usize & (self.slots.len() - 1);
+        self.slots[slot] = Some((hash, text, value));
     }
 }

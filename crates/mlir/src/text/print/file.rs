@@ -48,6 +48,17 @@ enum Piece<'a> {
     Hex(&'a [u8]),
 }
 
+impl Piece<'_> {
+    /// How much work it is, in bytes of a blob.
+    fn blob_bytes(&self) -> usize {
+        match self {
+            Self::Definitions(_) | Self::Steps(_) => BLOB_BYTES_PER_PIECE,
+            Self::Text(text) => text.len(),
+            Self::Hex(bytes) => bytes.len(),
+        }
+    }
+}
+
 /// Prints a module in the generic form. Making one names the values and chooses the aliases.
 pub struct Printer<'a> {
     pub(super) module: &'a Module,
@@ -158,9 +169,18 @@ impl<'a> Printer<'a> {
         pieces.extend(self.cuts.iter().copied().map(Piece::Steps));
         pieces.extend(self.aliases.late.chunks(STEPS_PER_PIECE).map(Piece::Definitions));
         self.resources(&mut pieces);
+        let mut bytes = 0;
+        let share_a_job = |piece: &Piece, _: &Piece| {
+            bytes += piece.blob_bytes();
+            bytes *= usize::from(bytes < BLOB_BYTES_PER_PIECE);
+            bytes > 0
+        };
+        let mut jobs: Vec<_> = pieces.chunk_by(share_a_job).collect();
         // A small file is one job, so that it starts no threads.
-        const FEW_PIECES: usize = 8;
-        let jobs: Vec<_> = pieces.chunks(if pieces.len() <= FEW_PIECES { FEW_PIECES } else { 1 }).collect();
+        const FEW_JOBS: usize = 8;
+        if jobs.len() <= FEW_JOBS {
+            jobs = vec![&pieces];
+        }
         let render = |cache: &mut Cache, job: usize, out: &mut Vec<u8>| {
             jobs[job].iter().for_each(|piece| self.piece(piece, cache, out))
         };
