@@ -10,7 +10,6 @@ use crate::table::{
 };
 use crate::target::{Has, Target};
 use rustc_hash::FxHashMap;
-use std::ops::Range;
 
 /// The first word's top bits, which tell the encoding.
 const PREFIX_SHIFT: u32 = 23;
@@ -21,9 +20,26 @@ pub struct Decoder {
     features: FeatureSet,
     /// For each prefix, the bits of the first word that all its opcodes fix.
     masks: Vec<u32>,
-    /// For those bits, where the opcodes that have them lie in `opcodes`.
-    groups: FxHashMap<u32, Range<u32>>,
-    opcodes: Vec<&'static Opcode>,
+    /// For those bits, the first of the `candidates` that have them.
+    groups: FxHashMap<u32, u32>,
+    candidates: Vec<Candidate>,
+}
+
+/// An opcode in the chain of its group, which goes by priority. Chains are quicker to build than a sorted list, and
+/// building is much of the work on a small file.
+struct Candidate {
+    opcode: &'static Opcode,
+    key: u32,
+    /// The index of the next, or [`END`].
+    next: u32,
+}
+
+const END: u32 = u32::MAX;
+const USUAL_GROUPS: usize = 3500;
+
+fn chain(candidates: &[Candidate], first: u32) -> impl Iterator<Item = u32> {
+    let valid = |index: u32| (index != END).then_some(index);
+    std::iter::successors(valid(first), move |&index| valid(candidates[index as usize].next))
 }
 
 /// The bytes being decoded.
@@ -41,7 +57,7 @@ impl Decoder {
     pub fn new(target: &Target) -> Self {
         let features = target.effective_features();
         let mut masks = vec![u32::MAX; 1 << (32 - PREFIX_SHIFT)];
-        let mut keyed = Vec::new();
+        let mut candidates = Vec::new();
         for opcode in TABLE.opcodes_for(target).filter(|opcode| !opcode.form().is(Traits::NO_DECODE)) {
             // A prefix may hold bits of operands: every value of theirs leads here.
             let mask = opcode.form().mask[0];
@@ -49,26 +65,26 @@ impl Decoder {
             loop {
                 let prefix = (opcode.word & mask) >> PREFIX_SHIFT | bits;
                 masks[prefix as usize] &= mask | u32::MAX << PREFIX_SHIFT;
-                keyed.push((prefix << PREFIX_SHIFT | opcode.word & !(u32::MAX << PREFIX_SHIFT), opcode));
+                let key = prefix << PREFIX_SHIFT | opcode.word & !(u32::MAX << PREFIX_SHIFT);
+                candidates.push(Candidate { opcode, key, next: END });
                 bits = bits.wrapping_sub(free) & free;
                 if bits == 0 {
                     break;
                 }
             }
         }
-        keyed.iter_mut().for_each(|(key, _)| *key &= masks[(*key >> PREFIX_SHIFT) as usize]);
-        keyed.sort_by_key(|&(key, opcode)| (key, opcode.form().priority));
-        let mut groups = FxHashMap::default();
-        for (&(key, _), index) in keyed.iter().zip(0..) {
-            groups.entry(key).or_insert(index..index).end += 1;
+        let mut groups = FxHashMap::with_capacity_and_hasher(USUAL_GROUPS, Default::default());
+        for index in (0..candidates.len()).rev() {
+            let Candidate { opcode, key, .. } = candidates[index];
+            let first = groups.entry(key & masks[(key >> PREFIX_SHIFT) as usize]).or_insert(END);
+            let goes_before = |&other: &u32| candidates[other as usize].opcode.form().priority < opcode.form().priority;
+            let link = match chain(&candidates, *first).take_while(goes_before).last() {
+                Some(before) => &mut candidates[before as usize].next,
+                None => first,
+            };
+            candidates[index].next = std::mem::replace(link, index as u32);
         }
-        Self {
-            target: target.clone(),
-            features,
-            masks,
-            groups,
-            opcodes: keyed.into_iter().map(|(_, opcode)| opcode).collect(),
-        }
+        Self { target: target.clone(), features, masks, groups, candidates }
     }
 
     /// Reads the instruction at the start of `bytes` into `it`, and tells whether there is one.
@@ -78,9 +94,9 @@ impl Decoder {
             *word = u32::from_le_bytes(*chunk);
         }
         let key = code.words[0] & self.masks[(code.words[0] >> PREFIX_SHIFT) as usize];
-        let Some(group) = self.groups.get(&key) else { return false };
+        let Some(&first) = self.groups.get(&key) else { return false };
         let found =
-            self.opcodes[group.start as usize..group.end as usize].iter().any(|opcode| self.read(opcode, &code, it));
+            chain(&self.candidates, first).any(|index| self.read(self.candidates[index as usize].opcode, &code, it));
         if found && (it.form.family == Family::Image || it.form.is(Traits::SIZED_BY_FORMAT)) {
             return self.resize(&code, it);
         }

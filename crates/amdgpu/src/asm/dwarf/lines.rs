@@ -65,6 +65,7 @@ pub struct Lines {
     pub version: u8,
     /// The first is that of the compilation.
     directories: Vec<Vec<u8>>,
+    directory_numbers: FxHashMap<Vec<u8>, usize>,
     files: BTreeMap<u32, File>,
     /// The last `.loc`, and whether it still waits for its place.
     current: Row,
@@ -79,6 +80,7 @@ impl Lines {
         Self {
             version: version.unwrap_or(4),
             directories: vec![Vec::new()],
+            directory_numbers: FxHashMap::default(),
             files: BTreeMap::new(),
             current: FIRST_ROW,
             is_pending: false,
@@ -88,9 +90,11 @@ impl Lines {
     }
 
     fn directory_number(&mut self, directory: Vec<u8>) -> usize {
-        let known = self.directories.iter().position(|own| *own == directory || directory.is_empty());
-        known.unwrap_or_else(|| {
-            self.directories.push(directory);
+        if directory.is_empty() || directory == self.directories[0] {
+            return 0;
+        }
+        *self.directory_numbers.entry(directory).or_insert_with_key(|directory| {
+            self.directories.push(directory.clone());
             self.directories.len() - 1
         })
     }

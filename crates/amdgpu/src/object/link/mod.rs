@@ -13,7 +13,6 @@ use dynamic::Exports;
 use irloom_base::{Diagnostic, Report};
 use layout::{Layout, is_kept};
 use object::elf;
-use rustc_hash::FxHashMap;
 use std::io::{self, Write};
 
 /// A linked object, ready to be written.
@@ -54,9 +53,9 @@ struct Linker<'a> {
     exports: Exports,
     /// The part that is the global offset table, and the slot of each symbol in it.
     offset_table: Option<usize>,
-    slots: FxHashMap<u32, u64>,
-    /// The relocations that are left for the loader, as place, symbol and addend.
-    pending: Vec<(u64, Option<u32>, i64)>,
+    slots: Vec<Option<u32>>,
+    /// The relocations that are left for the loader, as exported symbol or 0, place and addend.
+    pending: Vec<(u32, u64, i64)>,
     report: Report,
 }
 
@@ -66,15 +65,15 @@ impl Object<'_> {
         if self.linked {
             return Err(already_linked().into());
         }
-        let (mut slots, mut table, mut count) = (FxHashMap::default(), Vec::new(), 0);
+        let (mut slots, mut table, mut count) = (vec![None; self.symbols.len()], Vec::new(), 0);
         let moves =
             |symbol: &Symbol| is_replaceable(symbol) || !matches!(symbol.home, Home::Absolute | Home::Undefined);
         let loaded = self.sections.iter().filter(|section| section.is(ALLOC) && is_kept(section));
         for section in loaded.clone() {
             for (kind, symbol) in section.relocations.iter().filter_map(|it| Some((it.kind, it.symbol?))) {
-                let is_new = uses_table(kind) && !slots.contains_key(&symbol);
+                let is_new = uses_table(kind) && slots[symbol as usize].is_none();
                 if is_new {
-                    slots.insert(symbol, 8 * table.len() as u64);
+                    slots[symbol as usize] = Some(table.len() as u32);
                     table.push(symbol);
                 }
                 count += u64::from((is_new || kind == ABS64) && moves(&self.symbols[symbol as usize]));
@@ -113,10 +112,11 @@ impl<'a> Linker<'a> {
     fn absolute(&mut self, part: usize, offset: u64, index: Option<u32>, addend: i64) {
         let place = self.layout.parts[part].address + offset;
         let value = index.map_or(0, |index| self.address(index)).wrapping_add_signed(addend);
+        let number = index.map_or(0, |index| self.exports.numbers[index as usize]);
         match index.map(|index| &self.object.symbols[index as usize]) {
-            Some(symbol) if is_replaceable(symbol) => self.pending.push((place, index, addend)),
+            Some(symbol) if is_replaceable(symbol) => self.pending.push((number, place, addend)),
             Some(Symbol { home: Home::Section(_) | Home::Common | Home::Lds, .. }) => {
-                self.pending.push((place, None, value as i64))
+                self.pending.push((0, place, value as i64))
             }
             _ => self.store(part, offset, value, 8),
         }
@@ -167,9 +167,9 @@ impl<'a> Linker<'a> {
         let target = match relocation.symbol {
             Some(symbol)
                 if uses_table(kind)
-                    && let Some(slot) = self.slots.get(&symbol) =>
+                    && let Some(slot) = self.slots[symbol as usize] =>
             {
-                self.layout.address(self.offset_table) + slot
+                self.layout.address(self.offset_table) + 8 * u64::from(slot)
             }
             symbol => symbol.map_or(0, |symbol| self.address(symbol)),
         };
@@ -204,17 +204,14 @@ impl<'a> Linker<'a> {
         if self.report.has_errors() {
             return Err(self.report);
         }
-        self.pending
-            .sort_by_key(|&(place, symbol, _)| (symbol.map(|symbol| self.exports.numbers[symbol as usize]), place));
-        let mut relocations = Vec::new();
-        for &(place, symbol, addend) in &self.pending {
-            let (number, kind) =
-                symbol.map_or((0, RELATIVE64), |symbol| (self.exports.numbers[symbol as usize], ABS64));
-            push_relocation(&mut relocations, place, number, kind, addend);
+        self.pending.sort_unstable_by_key(|&(symbol, place, _)| (symbol, place));
+        let mut relocations = Vec::with_capacity(self.pending.len() * ENTRY_BYTES as usize);
+        for &(symbol, place, addend) in &self.pending {
+            push_relocation(&mut relocations, place, symbol, if symbol == 0 { RELATIVE64 } else { ABS64 }, addend);
         }
         let mut exported = vec![0; ENTRY_BYTES as usize];
         self.exports.symbols.iter().for_each(|&(index, name)| self.push_symbol(&mut exported, index, name));
-        let relative = self.pending.iter().filter(|(_, symbol, _)| symbol.is_none()).count();
+        let relative = self.pending.partition_point(|&(symbol, ..)| symbol == 0);
         let directory = dynamic::directory(&self.layout, relative as u64);
         for (name, data) in [(".rela.dyn", relocations), (".dynsym", exported), (".dynamic", directory)] {
             self.layout.fill(name, data);
