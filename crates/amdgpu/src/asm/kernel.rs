@@ -2,7 +2,7 @@
 
 use super::Assembler;
 use super::errors::Site;
-use super::finish::{Fixup, Purpose};
+use super::fixups::{Fixup, Purpose};
 use super::symbols::{Place, State};
 use crate::isa::fits;
 use crate::metadata::{self, Flavor, Packed};

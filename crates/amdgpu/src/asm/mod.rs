@@ -6,11 +6,13 @@
 mod ahead;
 mod conditions;
 mod data;
+mod declarations;
 mod directives;
 mod dwarf;
 mod errors;
 mod evaluate;
 mod finish;
+mod fixups;
 mod kernel;
 mod listing;
 mod macros;
@@ -131,7 +133,7 @@ struct Assembler<'a> {
     counted: Usage,
     symbols: symbols::Symbols,
     sections: sections::Sections,
-    fixups: Vec<finish::Fixup>,
+    fixups: Vec<fixups::Fixup>,
     guesses: Vec<data::Guess>,
     branches: u32,
     conditions: conditions::Conditions,

@@ -1,7 +1,7 @@
 //! Statements: labels, assignments and instructions, and handing on the others.
 
 use super::Assembler;
-use super::finish::{Fixup, Purpose};
+use super::fixups::{Fixup, Purpose};
 use super::symbols::State;
 use crate::isa::Hole;
 use crate::object::consts::NOBITS;

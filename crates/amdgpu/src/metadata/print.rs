@@ -7,16 +7,8 @@ use irloom_base::Emit;
 /// Short keys are padded to this many columns.
 const KEY_COLUMNS: usize = 16;
 
-impl Metadata {
-    /// Appends what [`to_msgpack`](Self::to_msgpack) stores as a YAML document. `hexadecimal` is how PAL's numbers are
-    /// usually shown.
-    pub fn print(&self, hexadecimal: bool, out: &mut Vec<u8>) {
-        Packed(&self.to_msgpack()).print(hexadecimal, out);
-    }
-}
-
 impl Packed<'_> {
-    /// Appends it as a YAML document.
+    /// Appends it as a YAML document. `hexadecimal` is how PAL's numbers are usually shown.
     pub fn print(mut self, hexadecimal: bool, out: &mut Vec<u8>) -> Option<()> {
         out.put("---\n");
         let root = self.token(0)?;

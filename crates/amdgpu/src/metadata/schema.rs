@@ -148,10 +148,3 @@ impl Packed<'_> {
             .map(|()| problems.into_iter().map(|[path, objection]| format!("at `{path}`: {objection}")).collect())
     }
 }
-
-impl Metadata {
-    /// Everything in it that the HSA runtime would not accept.
-    pub fn hsa_problems(&self) -> Vec<String> {
-        Packed(&self.to_msgpack()).problems(true).unwrap_or_else(|| vec!["it is nested too deeply".into()])
-    }
-}

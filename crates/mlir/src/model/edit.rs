@@ -234,7 +234,7 @@ impl Ir {
         self.argument_pool.iter_mut().for_each(|argument| argument.location = Attr::UNKNOWN_LOCATION);
     }
 
-    /// Replaces an operation's properties.
+    /// Replaces an operation's properties. Unlike [`Module::set_attribute`], it needs no table to say that they are some.
     pub fn set_properties(&mut self, op: Op, properties: Option<Attr>) {
         self.op_mut(op).properties = properties.into();
     }

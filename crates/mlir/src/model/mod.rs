@@ -32,6 +32,8 @@ pub use walk::{Step, Walk};
 
 use crate::dialect::{Release, Tables};
 use irloom_base::Diagnostic;
+use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
 
 /// The contents of one MLIR file.
 #[derive(Clone, Debug)]
@@ -42,6 +44,8 @@ pub struct Module {
     pub ir: Ir,
     /// The data kept beside the operations, such as weights.
     pub resources: Vec<Resource>,
+    /// Where each key was among the `resources` when one was first looked up. It is only a hint, as they may change.
+    resource_places: OnceLock<FxHashMap<Str, usize>>,
     pub(crate) origin: Origin,
     /// How many operations have regions that a [`LazyModule`](crate::LazyModule) has yet to load.
     pub(crate) unloaded: usize,
@@ -107,7 +111,8 @@ impl Module {
     /// A module with no operations, whose dialects are those that `tables` has for `producer`.
     pub fn new(tables: &Tables, producer: &str) -> Self {
         let context = Context::new(Release::new(tables, producer));
-        Self { context, ir: Ir::new(), resources: Vec::new(), origin: Origin::Built, unloaded: 0 }
+        let (resources, resource_places) = Default::default();
+        Self { context, ir: Ir::new(), resources, resource_places, origin: Origin::Built, unloaded: 0 }
     }
 
     /// The tool and release that the module is for, such as `MLIR22.1.8`. It selects the dialect tables.
@@ -164,7 +169,14 @@ impl Module {
             _ => return None,
         };
         let is_builtin = |resource: &Resource| !resource.external && self.context.bytes(resource.owner) == b"builtin";
-        match &self.resources.iter().find(|resource| resource.key == key && is_builtin(resource))?.value {
+        let places = self.resource_places.get_or_init(|| self.resources.iter().map(|it| it.key).zip(0..).collect());
+        let likely = places.get(&key).and_then(|&place| self.resources.get(place));
+        match &likely
+            .into_iter()
+            .chain(&self.resources)
+            .find(|resource| resource.key == key && is_builtin(resource))?
+            .value
+        {
             ResourceValue::Blob { data, .. } => Some(data),
             _ => None,
         }

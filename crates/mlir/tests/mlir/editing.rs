@@ -97,3 +97,23 @@ fn a_dense_attribute_is_the_one_that_text_gives() {
         assert_eq!((context.add_dense(shaped, data.into()), context.add_dense(shaped, vec![1])), (parsed, None));
     }
 }
+
+#[test]
+fn an_operation_that_no_table_has_can_be_given_properties() {
+    let mut module = parse(r#""demo.op"() : () -> ()"#);
+    let (op, properties) = (find(&module, "demo.op"), module.context.parse_attr("{size = 3}").unwrap());
+    module.ir.set_properties(op, Some(properties));
+    assert!(print(&read(write(&module))).contains(r#""demo.op"() <{size = 3 : i64}>"#));
+}
+
+#[test]
+fn a_resource_is_found_after_the_list_of_them_has_changed() {
+    let text = r#""demo.op"() {w = dense_resource<b> : tensor<1xi8>} : () -> ()
+        {-# dialect_resources: { builtin: { a: "0x0100000007", b: "0x0100000009" } } #-}"#;
+    let mut module = parse(text);
+    let weight = module.attribute(find(&module, "demo.op"), "w").unwrap();
+    for _ in 0..2 {
+        assert_eq!(module.elements(weight).unwrap().data, [9]);
+        module.resources.reverse();
+    }
+}

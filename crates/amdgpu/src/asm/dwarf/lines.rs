@@ -3,7 +3,7 @@
 use super::INSTRUCTION_BYTES;
 use crate::asm::Assembler;
 use crate::asm::data::{push_signed, push_unsigned};
-use crate::asm::finish::Purpose;
+use crate::asm::fixups::Purpose;
 use crate::asm::symbols::Place;
 use crate::syntax::{Cursor, Parsed};
 use irloom_base::Diagnostic;

@@ -7,7 +7,7 @@ pub use frames::Frames;
 pub use lines::Lines;
 
 use super::Assembler;
-use super::finish::{Fixup, Purpose};
+use super::fixups::{Fixup, Purpose};
 use super::symbols::Place;
 
 /// Both tables count addresses in words.

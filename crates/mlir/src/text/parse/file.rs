@@ -2,14 +2,12 @@
 
 use super::late::point;
 use super::operation::{Caches, OpParser};
-use super::{Aliases, AttrParser, Memory, Symbol};
+use super::{Aliases, Memory, Symbol};
 use crate::ReadOptions;
 use crate::dialect::{DEFAULT_PRODUCER, STABLEHLO_PRODUCER};
-use crate::model::{Attr, Blob, Ir, Module, NewOp, Origin, Resource, ResourceValue, Str};
+use crate::model::{Attr, Ir, Module, NewOp, Origin, Resource, Str};
 use crate::text::lexer::{Lexer, Parsed, quoted};
-use bytes::Bytes;
 use irloom_base::{BYTE_ORDER_MARK, Diagnostic, Report, limits};
-use rustc_hash::FxHashSet;
 use std::sync::{Arc, Mutex};
 
 /// As in files with debug info, which have the most.
@@ -126,66 +124,5 @@ impl OpParser<'_, '_, '_> {
         };
         Arc::make_mut(&mut self.aliases).insert(alias, symbol);
         value.map(drop)
-    }
-}
-
-impl AttrParser<'_, '_> {
-    /// Reads what follows `{-#`.
-    fn metadata(&mut self, resources: &mut Vec<Resource>) -> Parsed<()> {
-        let mut seen: FxHashSet<_> =
-            resources.iter().map(|resource| (resource.external, resource.owner, resource.key)).collect();
-        let mut more = !self.lex.eat_str("#-}");
-        while more {
-            let external = self.lex.eat_word("external_resources");
-            if !external && !self.lex.eat_word("dialect_resources") {
-                return Err(self.lex.expected("`dialect_resources` or `external_resources`"));
-            }
-            self.entries(|parser, owner| {
-                parser.entries(|parser, key| {
-                    let (start, value) = (parser.lex.pos, parser.resource_value()?);
-                    if !seen.insert((external, owner, key)) {
-                        let message = format!("the resource {} is defined twice", quoted(parser.context.bytes(key)));
-                        return Err(parser.lex.error(start, "redefinition", message));
-                    }
-                    resources.push(Resource { owner, external, key, value });
-                    Ok(())
-                })
-            })?;
-            more = self.lex.eat(b',');
-            if !more {
-                self.lex.expect_str("#-}")?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Reads `: { name ..., name ... }`.
-    fn entries(&mut self, mut entry: impl FnMut(&mut Self, Str) -> Parsed<()>) -> Parsed<()> {
-        self.lex.expect(b':')?;
-        self.lex.expect(b'{')?;
-        let read = |parser: &mut Self| {
-            let name = parser.lex.word_or_string("a name")?;
-            let name = parser.context.add_string(name);
-            entry(parser, name)
-        };
-        self.list(b'}', read).map(drop)
-    }
-
-    fn resource_value(&mut self) -> Parsed<ResourceValue> {
-        self.lex.expect(b':')?;
-        let start = self.lex.start();
-        for (word, flag) in [("true", true), ("false", false)] {
-            if self.lex.eat_word(word) {
-                return Ok(ResourceValue::Bool(flag));
-            }
-        }
-        if !self.lex.rest().starts_with(b"\"0x") {
-            return self.string().map(ResourceValue::String);
-        }
-        let bytes = self.hex_string()?.unwrap_or_default();
-        match bytes.first_chunk().map(|&word| u32::from_le_bytes(word)) {
-            Some(alignment) if alignment.is_power_of_two() => Ok(ResourceValue::Blob { alignment, data: Blob(Bytes::from(bytes).slice(4..)) }),
-            _ => Err(self.lex.error(start, "resource", "a blob is pairs of hexadecimal digits, of which the first four are an alignment that is a power of two")),
-        }
     }
 }

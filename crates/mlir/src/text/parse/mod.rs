@@ -12,6 +12,7 @@ mod operation;
 mod recall;
 mod recovery;
 mod region;
+mod resources;
 mod scope;
 mod speculation;
 mod template;

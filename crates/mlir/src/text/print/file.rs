@@ -4,18 +4,17 @@ use super::aliases::{Aliases, Usage};
 use super::blobs::{Expander, LongBlobs, MARK};
 use super::names::Names;
 use super::operation::{Cache, OpPrinter};
-use super::{AttrPrinter, DistinctIds, Measures, put_hex_bytes, put_string, put_word_or_string};
-use crate::model::{Attr, Module, Node, Op, Resource, ResourceValue, Step};
+use super::{AttrPrinter, DistinctIds, Measures, put_hex_bytes};
+use crate::model::{Attr, Module, Node, Op, Step};
 use irloom_base::parallel::{self, lock};
 use irloom_base::{Diagnostic, Emit};
-use rustc_hash::FxHashSet;
 use std::io::{self, Write};
 use std::sync::Mutex;
 
 const STEPS_PER_PIECE: usize = 2048;
 /// About how much text the attributes in a piece may have.
 const ATTRIBUTE_BYTES_PER_PIECE: u64 = 256 << 10;
-const BLOB_BYTES_PER_PIECE: usize = 128 << 10;
+pub(super) const BLOB_BYTES_PER_PIECE: usize = 128 << 10;
 
 /// What to print.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,14 +33,14 @@ impl Default for PrintOptions {
 
 /// A stretch of the walk.
 #[derive(Clone, Copy)]
-struct Cut {
+pub(super) struct Cut {
     first: Step,
     steps: usize,
     /// How many regions are open at the first step.
     depth: usize,
 }
 
-enum Piece<'a> {
+pub(super) enum Piece<'a> {
     Definitions(&'a [Node]),
     Steps(Cut),
     Text(Vec<u8>),
@@ -102,62 +101,6 @@ impl<'a> Printer<'a> {
             long_blobs: Some(&self.long_blobs),
             ..AttrPrinter::new(&self.module.context, &self.distinct_ids, out)
         }
-    }
-
-    /// Numbers the `distinct` attributes in the order in which the text shows them.
-    fn number_distinct_ids(&self, usage: &Usage<'_>, measures: &Measures<'_>) -> DistinctIds {
-        let (context, ir) = (&self.module.context, &self.module.ir);
-        let has_distinct = |node: Node| measures.get(node).spelled_out.has_distinct;
-        let (mut ids, mut seen, mut stack) = (DistinctIds::default(), FxHashSet::default(), Vec::new());
-        let mut visit = |root: Node| {
-            stack.extend(has_distinct(root).then_some(root));
-            while let Some(node) = stack.pop() {
-                if seen.insert(node) {
-                    if context.is_distinct(node) {
-                        ids.insert(node, ids.len() as u64);
-                    }
-                    let (entry, first) = (context.entry(node), stack.len());
-                    let is_shown = |part| !entry.takes_aliases() || has_distinct(part) && !self.aliases.has(part);
-                    entry.for_each_part(context, &mut |part| stack.extend(is_shown(part).then_some(part)));
-                    stack[first..].reverse();
-                }
-            }
-        };
-        let shown_location =
-            |location: Node| Some(location).filter(|&location| self.options.locations && !self.aliases.has(location));
-        self.aliases.early.iter().copied().for_each(&mut visit);
-        // In debug info each `distinct` lies right within something that has an alias, and no operation shows one.
-        let in_operations =
-            usage.nodes().any(|node| has_distinct(node) && !self.aliases.has(node) && !context.is_distinct(node));
-        for step in ir.walk().take_while(|_| in_operations) {
-            if let Step::Op(op) = step {
-                ir.properties(op).into_iter().for_each(|properties| visit(properties.into()));
-            }
-            match step {
-                Step::Op(op) if !ir.regions(op).is_empty() => {}
-                Step::Op(op) | Step::EndOp(op) => {
-                    visit(ir.attributes(op).into());
-                    ir.operands(op)
-                        .iter()
-                        .copied()
-                        .chain(ir.results(op))
-                        .for_each(|value| visit(ir.value_type(value).into()));
-                    shown_location(ir.location(op).into()).into_iter().for_each(&mut visit);
-                }
-                Step::Block(block) => ir.arguments(block).iter().for_each(|argument| {
-                    visit(ir.value_type(argument.value).into());
-                    shown_location(argument.location.into()).into_iter().for_each(&mut visit);
-                }),
-                Step::Region(_) | Step::EndRegion(_) => {}
-            }
-        }
-        self.aliases
-            .late
-            .iter()
-            .copied()
-            .chain(usage.nodes().filter(|&node| has_distinct(node) && context.is_distinct(node)))
-            .for_each(&mut visit);
-        ids
     }
 
     /// Writes the text.
@@ -248,58 +191,6 @@ impl<'a> Printer<'a> {
             }
             Piece::Text(ref text) => out.extend_from_slice(text),
             Piece::Hex(bytes) => put_hex_bytes(out, bytes),
-        }
-    }
-
-    fn resources<'p>(&'p self, pieces: &mut Vec<Piece<'p>>) {
-        let context = &self.module.context;
-        let mut resources: Vec<&Resource> =
-            self.module.resources.iter().filter(|resource| resource.value != ResourceValue::Elided).collect();
-        if resources.is_empty() {
-            return;
-        }
-        resources.sort_by_key(|resource| (resource.external, context.bytes(resource.owner)));
-        let mut text = b"\n{-#".to_vec();
-        for (index, section) in resources.chunk_by(|a, b| a.external == b.external).enumerate() {
-            text.put(if index > 0 { ",\n  " } else { "\n  " });
-            text.put(if section[0].external { "external_resources: {" } else { "dialect_resources: {" });
-            for (index, group) in section.chunk_by(|a, b| a.owner == b.owner).enumerate() {
-                text.put(if index > 0 { ",\n    " } else { "\n    " });
-                put_word_or_string(&mut text, context.bytes(group[0].owner));
-                text.put(": {");
-                for (index, resource) in group.iter().enumerate() {
-                    text.put(if index > 0 { ",\n      " } else { "\n      " });
-                    self.resource(resource, &mut text, pieces);
-                }
-                text.put("\n    }");
-            }
-            text.put("\n  }");
-        }
-        text.put("\n#-}\n");
-        pieces.push(Piece::Text(text));
-    }
-
-    fn resource<'p>(&self, resource: &'p Resource, text: &mut Vec<u8>, pieces: &mut Vec<Piece<'p>>) {
-        put_word_or_string(text, self.module.context.bytes(resource.key));
-        text.put(": ");
-        match &resource.value {
-            ResourceValue::Bool(flag) => text.put(if *flag { "true" } else { "false" }),
-            // A string that began with `0x` would be read as a blob.
-            ResourceValue::String(string) => match self.module.context.bytes(*string) {
-                [b'0', rest @ ..] if rest.starts_with(b"x") => {
-                    let start = text.len() + 1;
-                    put_string(text, rest);
-                    text.splice(start..start, *b"\\30");
-                }
-                bytes => put_string(text, bytes),
-            },
-            ResourceValue::Blob { alignment, data } => {
-                text.put("\"0x");
-                put_hex_bytes(text, &alignment.to_le_bytes());
-                pieces.push(Piece::Text(std::mem::replace(text, b"\"".to_vec())));
-                pieces.extend(data.chunks(BLOB_BYTES_PER_PIECE).map(Piece::Hex));
-            }
-            ResourceValue::Elided => {}
         }
     }
 }

@@ -5,10 +5,12 @@ mod aliases;
 mod attribute;
 mod blobs;
 mod dense;
+mod distinct;
 mod extent;
 mod file;
 mod names;
 mod operation;
+mod resources;
 mod template;
 mod types;
 
