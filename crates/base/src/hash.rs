@@ -6,13 +6,19 @@
 use rustc_hash::FxBuildHasher;
 use std::hash::{BuildHasher, Hash};
 
+/// A name without its last two digits, and a number that tells it from the others with that stem.
+#[inline]
+pub fn stem_and_place(name: &[u8]) -> (&[u8], u8) {
+    match *name {
+        [ref stem @ .., tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => (stem, 1 + 10 * (tens - b'0') + (ones - b'0')),
+        _ => (name, 0),
+    }
+}
+
 /// The hash of a name, which lies near those of names that differ only in their last two digits.
 #[inline]
 pub fn of_name(name: &[u8]) -> u32 {
-    let (stem, place) = match *name {
-        [ref stem @ .., tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => (stem, 1 + 10 * (tens - b'0') + (ones - b'0')),
-        _ => (name, 0),
-    };
+    let (stem, place) = stem_and_place(name);
     (FxBuildHasher.hash_one(stem) as u32).wrapping_add(place.into())
 }
 

@@ -3,10 +3,16 @@
 use std::collections::BTreeMap;
 
 /// Takes numbered results as threads finish them, and gives each once all before it have come.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct InOrder<T> {
     next: usize,
     waiting: BTreeMap<usize, T>,
+}
+
+impl<T> Default for InOrder<T> {
+    fn default() -> Self {
+        Self { next: 0, waiting: BTreeMap::new() }
+    }
 }
 
 impl<T> InOrder<T> {

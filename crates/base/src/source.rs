@@ -66,10 +66,11 @@ pub struct LineIndex<'a> {
 }
 
 impl<'a> LineIndex<'a> {
-    /// Finds the lines of `text`.
+    /// Finds the lines of `text`, which end in a line feed, a carriage return or both.
     pub fn new(text: &'a [u8]) -> Self {
         let first = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() as u32 } else { 0 };
-        let rest = memchr::memchr_iter(b'\n', text).map(|newline| newline as u32 + 1);
+        let ends = memchr::memchr2_iter(b'\n', b'\r', text).filter(|&end| !text[end..].starts_with(b"\r\n"));
+        let rest = ends.map(|end| end as u32 + 1);
         Self { text, starts: std::iter::once(first).chain(rest).collect() }
     }
 
@@ -119,5 +120,14 @@ mod tests {
         assert_eq!(index.position(9), Position { line: 2, column: 3 });
         assert_eq!(&text[index.line(1).range()], b"ab");
         assert_eq!(&text[index.line(2).range()], b"cd");
+    }
+
+    #[test]
+    fn a_carriage_return_alone_ends_a_line() {
+        let text = b"ab\r\rcd";
+        let index = LineIndex::new(text);
+        assert_eq!(index.position(5), Position { line: 3, column: 2 });
+        assert_eq!(&text[index.line(1).range()], b"ab");
+        assert_eq!(&text[index.line(2).range()], b"");
     }
 }

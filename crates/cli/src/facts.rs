@@ -135,30 +135,33 @@ impl Facts {
             });
         }
 
-        // Each cell's end in `texts`, and its width in characters.
+        // Each cell's length in `texts`, and its width in characters.
         let (mut texts, mut cells, mut widths, mut is_numeric) = (Vec::new(), Vec::new(), [0; N], [false; N]);
         let mut add_row = |row: &[Cell<'_>; N]| {
             for (column, cell) in row.iter().enumerate() {
                 let start = texts.len();
                 put_text(&mut texts, cell);
-                let starts_character = |&&byte: &&u8| byte & 0xc0 != 0x80;
-                let width = texts[start..].iter().filter(starts_character).take(WIDEST_COLUMN).count();
-                cells.push((texts.len(), width));
+                let text = &texts[start..];
+                let characters =
+                    if text.is_ascii() { text.len() } else { String::from_utf8_lossy(text).chars().count() };
+                let width = characters.min(WIDEST_COLUMN);
+                cells.push((text.len() as u32, width as u32));
                 widths[column] = widths[column].max(width);
                 is_numeric[column] |= matches!(cell, Cell::Number(_));
             }
         };
         add_row(&columns.map(|column| column.replace('_', " ").into()));
         rows.for_each(|row| add_row(&row));
-        let mut start = 0;
+        self.out.reserve(texts.len() + cells.len() / N * (1 + self.indent + 2 * N + widths.iter().sum::<usize>()));
+        let mut rest = &texts[..];
         for row in cells.chunks(N) {
             self.out.push(b'\n');
-            for (column, &(end, width)) in row.iter().enumerate() {
-                let spare = widths[column] - width;
+            let mut gap = self.indent;
+            for (column, &(length, width)) in row.iter().enumerate() {
+                let spare = widths[column] - width as usize;
                 let (before, after) = if is_numeric[column] { (spare, 0) } else { (0, spare) };
-                pad(&mut self.out, 2 + before + if column == 0 { self.indent } else { 0 });
-                self.out.extend_from_slice(&texts[std::mem::replace(&mut start, end)..end]);
-                pad(&mut self.out, after);
+                pad(&mut self.out, std::mem::replace(&mut gap, after) + 2 + before);
+                self.out.extend_from_slice(rest.split_off(..length as usize).unwrap_or_default());
             }
             self.out.truncate(self.out.trim_ascii_end().len());
         }

@@ -201,7 +201,7 @@ fn flag_bits(opcode: Opcode) -> &'static [Flags] {
 #[inline]
 pub(crate) fn decode_flags(opcode: Opcode, bits: u64) -> Flags {
     let flags = if bits == 0 { &[] } else { flag_bits(opcode) };
-    flags.iter().enumerate().filter(|&(bit, _)| bits >> bit & 1 == 1).map(|(_, &flag)| flag).collect()
+    flags.iter().enumerate().filter(|&(bit, _)| bits >> bit & 1 == 1).fold(Flags::empty(), |all, (_, &flag)| all | flag)
 }
 
 #[inline]

@@ -61,21 +61,25 @@ pub struct ModuleEntry<'a> {
 impl ModuleEntry<'_> {
     /// The blocks directly inside the module's, in order. None of them is read.
     pub fn blocks(&self) -> Result<Vec<BlockSpan>, Report> {
-        self.survey(|_, _, _| {}).map_err(|failure| self.diagnose(failure, None).into())
+        self.survey(|_, _, _, _| Ok(())).map_err(|failure| self.diagnose(failure, None).into())
     }
 
-    /// The same, while `record` gets each of the module's own records with its offset.
-    pub(crate) fn survey(&self, mut record: impl FnMut(u32, &[u64], usize)) -> Result<Vec<BlockSpan>, Failure> {
+    /// The same, while `record` gets each of the module's own records, with its offset and the blocks before it.
+    pub(crate) fn survey(
+        &self,
+        mut record: impl FnMut(u32, &[u64], usize, &[BlockSpan]) -> Result<(), Failure>,
+    ) -> Result<Vec<BlockSpan>, Failure> {
         let (mut block, mut fields, mut blocks) =
             (Block::open(self.bytes, self.span, BlockInfo::none()), Vec::new(), Vec::new());
         loop {
             let entry = block.next(&mut fields);
             match entry.map_err(|fault| Failure { fault, offset: block.offset(), block: block::MODULE })? {
-                Entry::Record(code) => record(code, &fields, block.offset()),
+                Entry::Record(code) => record(code, &fields, block.offset(), &blocks)?,
                 Entry::Block(span) if block::name(span.id).is_none() => {
                     return Err(Failure {
+                        fault: unknown!("block", span.id),
+                        offset: span.start,
                         block: block::MODULE,
-                        ..Failure::in_block(span, unknown!("block", span.id))
                     });
                 }
                 Entry::Block(span) => blocks.push(span),

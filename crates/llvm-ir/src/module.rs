@@ -41,6 +41,8 @@ impl Default for Origin {
 
 /// About how many instructions are worth one thread's turn.
 const BATCH_INSTS: usize = 8192;
+/// The same for globals, of which only a few fields are looked at.
+const BATCH_GLOBALS: usize = 16 << 10;
 
 /// A translation unit.
 #[derive(Clone, Debug, Default)]
@@ -152,11 +154,25 @@ impl Module {
 
     /// Adds a global after the others. If its name is taken, it gets a suffix such as `.1`.
     pub fn add_global(&mut self, global: Global) -> GlobalId {
-        let (name, address) = (global.name, global.address);
-        let id = self.globals.push(Global { name: StringId::EMPTY, ..global });
-        self.constants.resolve(address, ConstantKind::Global(id));
-        self.rename_global(id, name);
+        let id = self.globals.push(global);
+        self.enter_global(id);
         id
+    }
+
+    /// Adds each of `globals` so. A module that has none takes them over without a copy.
+    pub fn add_globals(&mut self, globals: Vec<Global>) {
+        if self.globals.is_empty() {
+            self.globals = globals.into();
+            self.globals.keys().for_each(|id| self.enter_global(id));
+        } else {
+            globals.into_iter().for_each(|global| _ = self.add_global(global));
+        }
+    }
+
+    fn enter_global(&mut self, id: GlobalId) {
+        self.constants.resolve(self.globals[id].address, ConstantKind::Global(id));
+        let name = std::mem::take(&mut self.globals[id].name);
+        self.rename_global(id, name);
     }
 
     /// Renames a global. If the name is taken, it gets a suffix such as `.1`.
@@ -210,6 +226,26 @@ impl Module {
     /// The globals of one of the [`batches`](Self::batches).
     pub fn batch(&self, batch: Range<usize>) -> impl Iterator<Item = (GlobalId, &Global)> {
         batch.map(|index| GlobalId(index as u32)).map(|id| (id, &self.globals[id]))
+    }
+
+    /// The globals that pass `test`, in order. Threads share a large module.
+    pub fn globals_where(&self, test: impl Fn(&Global) -> bool + Sync) -> Vec<GlobalId> {
+        let search = |(): &mut (), start: usize| {
+            let globals = self.batch(start..self.globals.len().min(start + BATCH_GLOBALS));
+            globals.filter(|(_, global)| test(global)).map(|(id, _)| id).collect::<Vec<_>>()
+        };
+        parallel::map((0..self.globals.len()).step_by(BATCH_GLOBALS), || (), search).concat()
+    }
+
+    /// Runs a job in which threads add many strings and constants, which is then quicker. It leaves a few ids unused,
+    /// and until it ends the job must not ask for an id that it has not been given.
+    pub fn fill_in_parallel<T>(&mut self, job: impl FnOnce(&Self) -> T) -> T {
+        self.strings.start_runs();
+        self.constants.start_runs();
+        let result = job(self);
+        self.strings.end_runs();
+        self.constants.end_runs();
+        result
     }
 
     /// Runs `change` on every body, in parallel, and returns its results in order. Meanwhile the functions of

@@ -1,6 +1,7 @@
 //! The module's strings: names of globals and types, sections, string attributes and metadata strings.
 
-use irloom_base::Interner;
+use irloom_base::{Interner, hash};
+use smallvec::SmallVec;
 use std::borrow::Cow;
 use std::ops::Index;
 
@@ -25,14 +26,14 @@ impl Default for StringId {
     }
 }
 
-/// Every string of a module, each once.
+/// Every string of a module, each once. A short one needs no allocation.
 #[derive(Clone, Debug)]
-pub struct Strings(Interner<Box<[u8]>>);
+pub struct Strings(Interner<SmallVec<[u8; 16]>>);
 
 impl Default for Strings {
     fn default() -> Self {
         let strings = Self(Interner::default());
-        strings.0.push(Box::default());
+        strings.0.push(SmallVec::new());
         strings
     }
 }
@@ -42,15 +43,32 @@ impl Strings {
     #[inline]
     pub fn intern(&self, text: impl AsRef<[u8]>) -> StringId {
         let text = text.as_ref();
-        let Some((&last, stem)) = text.split_last() else { return StringId::EMPTY };
-        StringId(self.0.find_or_make(self.0.hash_in_series(stem, last), |entry| **entry == *text, || text.into()))
+        if text.is_empty() {
+            return StringId::EMPTY;
+        }
+        StringId(self.0.find_or_make(self.hash(text), |entry| **entry == *text, || SmallVec::from_slice(text)))
     }
 
     /// The id of `text`, if the module has it.
     pub fn find(&self, text: impl AsRef<[u8]>) -> Option<StringId> {
-        let text = text.as_ref();
-        let Some((&last, stem)) = text.split_last() else { return Some(StringId::EMPTY) };
-        self.0.find(self.0.hash_in_series(stem, last), |entry| **entry == *text).map(StringId)
+        match text.as_ref() {
+            [] => Some(StringId::EMPTY),
+            text => self.0.find(self.hash(text), |entry| **entry == *text).map(StringId),
+        }
+    }
+
+    #[inline]
+    fn hash(&self, text: &[u8]) -> u32 {
+        let (stem, place) = hash::stem_and_place(text);
+        self.0.hash_in_series(stem, place)
+    }
+
+    pub(crate) fn start_runs(&mut self) {
+        self.0.start_runs();
+    }
+
+    pub(crate) fn end_runs(&mut self) {
+        self.0.end_runs(SmallVec::new);
     }
 
     /// The string for a message, with any bytes that are not UTF-8 replaced.

@@ -212,7 +212,11 @@ impl Types {
     /// The id of `ty`.
     #[inline]
     pub fn intern(&self, ty: &Type) -> TypeId {
-        TypeId(self.types.intern(ty))
+        let hash = match *ty {
+            Type::Array { len, element } => self.types.hash_in_series(&(element, len >> 8), len as u8),
+            _ => self.types.hash_in_series(ty, 0),
+        };
+        TypeId(self.types.find_or_make(hash, |entry| entry == ty, || ty.clone()))
     }
 
     /// `iN`

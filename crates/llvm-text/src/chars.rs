@@ -29,6 +29,19 @@ impl Window {
         Self(self.0 | u8x16::splat(0x20)).between(b'a', b'z') | self.between(b'0', b'9') | self.is(b'_')
     }
 
+    #[inline(always)]
+    pub fn hex_digit(self) -> u8x16 {
+        Self(self.0 | u8x16::splat(0x20)).between(b'a', b'f') | self.between(b'0', b'9')
+    }
+
+    /// Its bytes, with each that `is_escape` replaced by the one that its `high` and `low` digits spell.
+    #[inline(always)]
+    pub fn with_escapes(self, is_escape: u8x16, high: Self, low: Self) -> [u8; 16] {
+        let value = |digit: Self| (digit.0 & u8x16::splat(15)) + (digit.between(b'A', b'z') & u8x16::splat(9));
+        let sixteens = (0..4).fold(value(high), |sum, _| sum + sum);
+        (is_escape & (sixteens | value(low)) | !is_escape & self.0).to_array()
+    }
+
     /// What a name may have without quotes.
     #[inline(always)]
     pub fn name(self) -> u8x16 {

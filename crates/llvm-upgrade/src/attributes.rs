@@ -12,9 +12,11 @@ pub fn without_strings(module: &Module, set: AttrSetId, keys: &[&str]) -> AttrSe
 
 /// Old releases let any type have any attribute. `types` are those of the result and of each parameter.
 pub fn drop_unsuitable_attributes(module: &Module, list: &mut AttrList, types: impl Iterator<Item = TypeId>) {
-    for (position, (set, ty)) in
-        list.clone().sets().skip(1).zip(types).enumerate().filter(|(_, (set, _))| !set.is_empty())
-    {
+    for (position, ty) in types.enumerate().take(1 + list.params().len()) {
+        let set = position.checked_sub(1).map_or(list.result, |param| list.param(param));
+        if set.is_empty() {
+            continue;
+        }
         let broken = TYPE_RULES
             .iter()
             .filter(|rule| module.attrs[set].kinds() & rule.kinds != 0 && !(rule.suits)(&module.types, ty));

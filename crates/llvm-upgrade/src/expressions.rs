@@ -2,22 +2,30 @@
 
 use irloom_base::Diagnostic;
 use irloom_llvm_ir::{
-    BlockId, Body, ConstId, ConstantKind, Editor, Expr, Inst, InstId, Module, Opcode, Seen, TypeId, Value,
+    BlockId, Body, ConstId, Constant, ConstantKind, Editor, Expr, Inst, InstId, Module, Opcode, Seen, TypeId, Value,
 };
 use rustc_hash::FxHashMap;
 
 /// The constants that are, or hold, such an expression. `None` if there is none.
 fn obsolete(module: &Module) -> Option<Seen> {
-    let (mut found, mut any) = (Seen::default(), false);
-    // A constant is made after its operands, so it comes after them.
-    for (id, constant) in module.constants.iter() {
-        let is_old = matches!(&constant.kind, ConstantKind::Expr(expr) if !Expr::is_current(expr.opcode) || module.types.vector_shape(expr.element_type).is_some_and(|shape| shape.1));
-        if is_old || (any && constant.kind.operands().iter().any(|&operand| found.contains(operand))) {
-            found.is_new(id);
-            any = true;
+    let is_old = |constant: &Constant| {
+        let is_scalable = |ty| module.types.vector_shape(ty).is_some_and(|shape| shape.1);
+        matches!(&constant.kind, ConstantKind::Expr(expr) if !Expr::is_current(expr.opcode) || is_scalable(expr.element_type))
+    };
+    module.constants.rare().find(|(_, constant)| is_old(constant))?;
+    let mut found = Seen::default();
+    // Nearly every constant comes after its operands, so few rounds find any more.
+    loop {
+        let mut has_more = false;
+        for (id, constant) in module.constants.iter() {
+            if is_old(constant) || constant.kind.operands().iter().any(|&operand| found.contains(operand)) {
+                has_more |= found.is_new(id);
+            }
+        }
+        if !has_more {
+            return Some(found);
         }
     }
-    any.then_some(found)
 }
 
 /// Gives a warning if debug info loses a value.

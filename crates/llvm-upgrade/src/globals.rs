@@ -3,9 +3,7 @@
 use irloom_llvm_ir::{GlobalId, GlobalKind, Module, Type, TypeId};
 
 pub fn upgrade(module: &mut Module, strict: bool) {
-    let categories =
-        module.globals().filter(|(_, global)| module.strings[global.section].starts_with(b"__DATA, __objc_catlist"));
-    for id in categories.map(|(id, _)| id).collect::<Vec<_>>() {
+    for id in module.globals_where(|global| module.strings[global.section].starts_with(b"__DATA, __objc_catlist")) {
         let parts: Vec<_> =
             module.strings[module[id].section].split(|&byte| byte == b',').map(<[u8]>::trim_ascii).collect();
         module[id].section = module.strings.intern(parts.join(&b','));

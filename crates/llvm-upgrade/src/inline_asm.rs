@@ -3,7 +3,7 @@
 use irloom_llvm_ir::{Body, ConstantKind, InlineAsm, InstId, Module, Opcode, Signature, SignatureId, Value};
 
 pub fn upgrade(module: &mut Module) {
-    if module.constants.iter().any(|(_, constant)| matches!(constant.kind, ConstantKind::BlockAddress(..))) {
+    if module.constants.rare().any(|(_, constant)| matches!(constant.kind, ConstantKind::BlockAddress(..))) {
         module.change_bodies(|module, _, body| {
             for id in
                 body.insts().filter(|(_, inst)| inst.opcode == Opcode::CallBr).map(|(id, _)| id).collect::<Vec<_>>()

@@ -39,6 +39,9 @@ fn is_old(module: &Module, Attachment { kind, node }: Attachment) -> bool {
 
 /// Gives a warning if, as in LLVM, old tags that cannot be upgraded take all the others with them.
 pub fn upgrade(module: &mut Module, may_drop_tags: bool) -> Option<Diagnostic> {
+    if module.metadata.count() == 0 {
+        return None;
+    }
     let old = parallel::map(
         module.batches(),
         || (),

@@ -18,6 +18,7 @@ pub struct Results {
     pub findings: Vec<Fault>,
     /// Findings about nodes, which count only if the module uses the node.
     pub if_used: Vec<Fault>,
+    pub faulty_constants: Vec<ConstId>,
     /// Each mention of a `!DIAssignID` by an instruction or a record.
     pub assignments: Vec<(NodeId, Subject)>,
 }

@@ -5,15 +5,20 @@ use crate::facts::Role;
 use crate::finding::{Subject, Verdict};
 use irloom_llvm_ir::{BlockId, ConstId, ConstantKind, Expr, Opcode, TypeId, typing};
 use rustc_hash::FxHashSet;
+use std::ops::Range;
 
 impl Checker<'_> {
-    /// Reports each faulty constant at its first user. One that nothing uses does not count.
-    pub fn check_constants(&mut self) {
-        let faulty: FxHashSet<_> =
-            self.facts.compound.iter().copied().filter(|&id| self.check_constant(id).is_err()).collect();
-        if faulty.is_empty() {
-            return;
+    /// Notes the constants of a batch that have a fault.
+    pub fn check_constants(&mut self, batch: Range<usize>) {
+        for &id in &self.facts.compound[batch] {
+            if self.check_constant(id).is_err() {
+                self.results.faulty_constants.push(id);
+            }
         }
+    }
+
+    /// Reports each at its first user. One that nothing uses does not count.
+    pub fn report_constants(&mut self, faulty: &FxHashSet<ConstId>) {
         let (mut seen, mut pending) = (FxHashSet::default(), Vec::new());
         let mut search = |checker: &mut Self, user: Subject, root: ConstId| {
             pending.push(root);

@@ -1,7 +1,9 @@
 //! What is worked out once, before the threads start, because instructions keep asking for it.
 
+use crate::BATCH;
 use crate::intrinsics::Declaration;
-use irloom_llvm_ir::{Arch, ConstId, ConstantKind, EntityRef, GlobalId, Module, NodeId, StringId, TypeId};
+use irloom_base::parallel;
+use irloom_llvm_ir::{Arch, ConstId, ConstantKind, EntityRef, GlobalId, Module, NodeId, StringId, TypeId, typing};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What a constant is, as far as its uses are restricted.
@@ -34,26 +36,45 @@ pub struct Facts {
     pub escapes: std::sync::OnceLock<FxHashMap<GlobalId, usize>>,
 }
 
+/// Fills in the facts of some constants, but for the intrinsics. Gives those, and the compound ones.
+fn survey<'a>(
+    module: &Module,
+    batch: impl Iterator<Item = (ConstId, &'a mut (TypeId, Role))>,
+) -> (Vec<(ConstId, Declaration)>, Vec<ConstId>) {
+    let (mut intrinsics, mut compound) = (Vec::new(), Vec::new());
+    // Another thread may be adding a constant, which nothing in the module uses.
+    for (id, (ty, role)) in batch.filter(|&(id, _)| module.constants.has(id)) {
+        let constant = &module.constants[id];
+        *ty = constant.ty;
+        match constant.kind {
+            ConstantKind::InlineAsm(_) => *role = Role::InlineAsm,
+            ConstantKind::Global(global) => {
+                intrinsics.extend(Declaration::new(module, global).map(|found| (id, found)))
+            }
+            _ => {}
+        }
+        if !constant.kind.operands().is_empty() || !typing::form_suits_type(module, constant) {
+            compound.push(id);
+        }
+    }
+    (intrinsics, compound)
+}
+
 impl Facts {
     pub fn new(module: &Module) -> Self {
-        let (mut intrinsics, mut compound) = (Vec::new(), Vec::new());
         let mut constants = vec![(TypeId::VOID, Role::Plain); module.constants.count()];
-        for (id, constant) in module.constants.iter() {
-            let role = match constant.kind {
-                ConstantKind::InlineAsm(_) => Role::InlineAsm,
-                ConstantKind::Global(global) if let Some(declaration) = Declaration::new(module, global) => {
-                    intrinsics.push(declaration);
-                    Role::Intrinsic(intrinsics.len() as u32 - 1)
-                }
-                _ => Role::Plain,
-            };
-            if !constant.kind.operands().is_empty() || !irloom_llvm_ir::typing::form_suits_type(module, constant) {
-                compound.push(id);
+        let parts = parallel::map(
+            constants.chunks_mut(BATCH).enumerate(),
+            || (),
+            |(), (number, batch)| survey(module, (number * BATCH..).map(ConstId::new).zip(batch)),
+        );
+        let (mut intrinsics, mut compound) = (Vec::new(), Vec::new());
+        for (declarations, own) in parts {
+            for (id, declaration) in declarations {
+                constants[id.index()].1 = Role::Intrinsic(intrinsics.len() as u32);
+                intrinsics.push(declaration);
             }
-            // Another thread may be adding constants, which nothing in the module uses.
-            if let Some(slot) = constants.get_mut(id.index()) {
-                *slot = (constant.ty, role);
-            }
+            compound.extend(own);
         }
         for (_, id) in crate::globals::special_lists(module) {
             constants[module[id].address().index()].1 = Role::SpecialList;

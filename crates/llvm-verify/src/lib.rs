@@ -32,16 +32,18 @@ use checker::Checker;
 use facts::Facts;
 use irloom_base::{Diagnostic, parallel};
 use irloom_llvm_ir::Module;
+use rustc_hash::FxHashSet;
 use std::ops::Range;
 
-/// How many metadata nodes are worth one thread's turn.
-const BATCH_NODES: usize = 16_384;
+/// How many metadata nodes or constants are worth one thread's turn.
+const BATCH: usize = 16_384;
 
 enum Piece {
     /// The rules about the module as a whole.
     Module,
     Globals(Range<usize>),
     Nodes(Range<usize>),
+    Constants(Range<usize>),
 }
 
 /// Every error in `module` by the rules of LLVM 22, in the order of the file. Debug info that LLVM would drop with a
@@ -51,13 +53,14 @@ enum Piece {
 pub fn verify(module: &Module) -> Vec<Diagnostic> {
     let facts = Facts::new(module);
     let node_count = if module.metadata.is_damaged { 0 } else { module.metadata.count() };
-    let nodes = (0..node_count).step_by(BATCH_NODES).map(|start| start..node_count.min(start + BATCH_NODES));
-    let globals = module.batches();
-    let is_small = globals.len() <= 1 && nodes.len() <= 1;
+    let in_batches = |count: usize| (0..count).step_by(BATCH).map(move |start| start..count.min(start + BATCH));
+    let (globals, nodes, constants) = (module.batches(), in_batches(node_count), in_batches(facts.compound.len()));
+    let is_small = globals.len() <= 1 && nodes.len() <= 1 && constants.len() <= 1;
     let pieces: Vec<_> = [Piece::Module]
         .into_iter()
         .chain(globals.into_iter().map(Piece::Globals))
         .chain(nodes.map(Piece::Nodes))
+        .chain(constants.map(Piece::Constants))
         .collect();
 
     let turns = pieces.chunks(if is_small { pieces.len() } else { 1 });
@@ -71,6 +74,12 @@ pub fn verify(module: &Module) -> Vec<Diagnostic> {
     );
 
     let mut findings = debug::check_assignments(module, results.iter().flat_map(|results| &results.assignments));
+    let faulty: FxHashSet<_> = results.iter().flat_map(|results| &results.faulty_constants).copied().collect();
+    if !faulty.is_empty() {
+        let mut checker = Checker::new(module, &facts);
+        checker.report_constants(&faulty);
+        findings.extend(checker.results.findings);
+    }
     let mut if_used = Vec::new();
     for results in results {
         findings.extend(results.findings);
@@ -91,7 +100,6 @@ impl Checker<'_> {
         match piece {
             Piece::Module => {
                 self.check_types();
-                self.check_constants();
                 self.check_symbols();
                 self.check_alias_cycles();
                 if !self.metadata.is_damaged {
@@ -102,6 +110,7 @@ impl Checker<'_> {
             Piece::Globals(batch) => {
                 self.module.batch(batch.clone()).for_each(|(id, global)| self.check_global(id, global));
             }
+            Piece::Constants(batch) => self.check_constants(batch.clone()),
             Piece::Nodes(batch) => self.check_nodes(batch.clone()),
         }
     }

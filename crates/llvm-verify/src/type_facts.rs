@@ -4,7 +4,8 @@ use crate::checker::Checker;
 use crate::finding::Verdict;
 use irloom_llvm_ir::layout::Layout;
 use irloom_llvm_ir::typing::{self, TargetProperties};
-use irloom_llvm_ir::{EntityRef, Type, TypeId};
+use irloom_llvm_ir::{SecondaryMap, Type, TypeId};
+use smallvec::SmallVec;
 
 bitflags::bitflags! {
     /// What lies somewhere in a type.
@@ -25,17 +26,16 @@ pub const LARGEST_ALIGNMENT: u64 = 1 << 32;
 
 /// What each type holds, once that is known.
 #[derive(Default)]
-pub struct TypeFacts(Vec<Option<Holds>>);
+pub struct TypeFacts(SecondaryMap<TypeId, Option<Holds>>);
 
 impl TypeFacts {
     #[inline]
     fn get(&self, ty: TypeId) -> Option<Holds> {
-        *self.0.get(ty.index())?
+        self.0[ty]
     }
 
     fn set(&mut self, ty: TypeId, holds: Holds) {
-        self.0.resize(self.0.len().max(ty.index() + 1), None);
-        self.0[ty.index()] = Some(holds);
+        self.0[ty] = Some(holds);
     }
 }
 
@@ -46,7 +46,7 @@ impl Checker<'_> {
     }
 
     fn search_type(&mut self, root: TypeId) -> Holds {
-        let mut pending = vec![(root, false)];
+        let mut pending = SmallVec::<[_; 16]>::from_elem((root, false), 1);
         while let Some((ty, members_are_done)) = pending.pop() {
             if members_are_done {
                 let members = self.types.children(ty).filter_map(|member| self.type_facts.get(member));

@@ -2,8 +2,7 @@
 
 use super::Graph;
 use crate::llvm::text::{Excerpt, Excerpts};
-use crate::llvm::{GlobalId, Module, Opcode};
-use std::collections::HashMap;
+use crate::llvm::{EntityRef, GlobalId, Module, Opcode};
 
 impl Graph {
     /// The blocks of `function` with their instructions, or `None` if it has no body. The module need not be valid.
@@ -15,16 +14,17 @@ impl Graph {
     pub fn of_llvm_with(module: &Module, excerpts: &Excerpts, function: GlobalId) -> Option<Self> {
         let (body, line) = (module[function].body()?, |excerpt| excerpts.line(module, excerpt));
         let mut graph = Self::new(line(Excerpt::GlobalName(function)));
-        let mut indices = HashMap::new();
         for block in body.blocks() {
             let lines = body[block].insts().map(|inst| line(Excerpt::Inst(function, inst))).collect();
-            indices.insert(block, graph.add_block(line(Excerpt::Value(function, block.into())), lines));
+            graph.add_block(line(Excerpt::Value(function, block.into())), lines);
         }
         for block in body.blocks() {
             let Some(last) = body.terminator(block).map(|last| body[last]) else { continue };
             let operands = body.operands(last);
             for (place, operand) in operands.iter().enumerate() {
-                let Some(&target) = operand.as_block().and_then(|target| indices.get(&target)) else { continue };
+                let Some(target) = operand.as_block().filter(|target| target.index() < body.blocks().len()) else {
+                    continue;
+                };
                 let label = match (last.opcode, place) {
                     (Opcode::Br, 1) => "true",
                     (Opcode::Br, 2) => "false",
@@ -33,7 +33,7 @@ impl Graph {
                     (Opcode::Invoke, _) if place + 1 == operands.len() => "unwind",
                     _ => "",
                 };
-                graph.add_edge(indices[&block], target, label);
+                graph.add_edge(block.index(), target.index(), label);
             }
         }
         Some(graph)

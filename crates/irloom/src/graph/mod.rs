@@ -24,7 +24,8 @@ mod rows;
 mod svg;
 
 use crate::Report;
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
+use std::borrow::Cow;
 
 /// Blocks of text, and the edges between them. The first block is the entry.
 ///
@@ -34,7 +35,7 @@ pub struct Graph {
     name: String,
     blocks: Vec<Block>,
     edges: Vec<Edge>,
-    edge_between: HashMap<(usize, usize), usize>,
+    edge_between: FxHashMap<(usize, usize), usize>,
 }
 
 /// A box in a [`Graph`].
@@ -62,7 +63,7 @@ pub struct Edge {
 impl Graph {
     /// An empty graph.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), blocks: Vec::new(), edges: Vec::new(), edge_between: HashMap::new() }
+        Self { name: name.into(), blocks: Vec::new(), edges: Vec::new(), edge_between: FxHashMap::default() }
     }
 
     /// Adds a block, and returns its index.
@@ -105,7 +106,7 @@ impl Graph {
 
     /// The graph in Graphviz's language.
     pub fn to_dot(&self) -> String {
-        dot::Dot(self).to_string()
+        dot::text(self)
     }
 
     /// The graph as a picture.
@@ -119,7 +120,10 @@ impl Graph {
 }
 
 /// `text`, with what might be invisible, or illegal in XML, spelled as `\u{…}`.
-fn visible(text: &str) -> String {
+fn visible(text: &str) -> Cow<'_, str> {
+    if text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~')) {
+        return text.into();
+    }
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
         if matches!(c, ' '..='~' | '…') || c.is_alphanumeric() {
@@ -128,7 +132,7 @@ fn visible(text: &str) -> String {
             shown.extend(c.escape_unicode());
         }
     }
-    shown
+    shown.into()
 }
 
 #[cfg(test)]

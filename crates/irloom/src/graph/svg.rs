@@ -31,7 +31,11 @@ fn escaped(text: &str) -> String {
 
 fn clipped(text: &str, columns: usize) -> String {
     let text = visible(text);
-    if text.chars().count() <= columns { text } else { text.chars().take(columns - 1).chain(['…']).collect() }
+    if text.chars().count() <= columns {
+        text.into_owned()
+    } else {
+        text.chars().take(columns - 1).chain(['…']).collect()
+    }
 }
 
 fn width(text: &str, columns: usize) -> f64 {

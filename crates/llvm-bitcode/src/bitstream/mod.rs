@@ -36,6 +36,9 @@ const FIRST_ABBREVIATION: u64 = 4;
 /// The record of the block of information that says which block the next abbreviations are for.
 const SET_BLOCK: u32 = 1;
 
+/// In nine chunks of six bits, the bits that say whether another follows.
+const MORE_CHUNKS: u64 = 0o404040404040404040;
+
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
 /// Why something cannot be read.
@@ -77,6 +80,16 @@ pub(crate) use {malformed, unknown};
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_long_record_has_the_bits_of_any_other() {
+        let fields: Vec<u64> =
+            (0..64).flat_map(|bit| [1 << bit, u64::MAX >> bit, 0x9e37_79b9_7f4a_7c15 >> bit]).collect();
+        let (mut long, mut plain) = (Stream::default(), Stream::default());
+        long.long_record(9, fields.iter().copied());
+        plain.record(9, &fields);
+        assert_eq!(long.into_bytes(), plain.into_bytes());
+    }
 
     #[test]
     fn records_come_back_with_and_without_abbreviations() {

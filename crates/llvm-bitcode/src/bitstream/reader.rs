@@ -1,10 +1,11 @@
 //! Reading blocks and records.
 
 use super::{
-    CHAR6, DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, FIRST_ABBREVIATION, Fault, Op, SET_BLOCK, UNABBREVIATED,
-    malformed,
+    CHAR6, DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, FIRST_ABBREVIATION, Fault, MORE_CHUNKS, Op, SET_BLOCK,
+    UNABBREVIATED, malformed,
 };
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// A record may have this many fields that take no bits. That bounds the work that a bit can cause.
 const MOST_OPS: u64 = 256;
@@ -61,27 +62,34 @@ impl Bits<'_> {
 
     /// Reads `count` fields in chunks of six bits, nine chunks at a time and without a branch for each.
     #[inline(never)]
-    fn long_record(mut self, count: usize, fields: &mut Vec<u64>) -> Self {
-        const MORE: u64 = 0o404040404040404040;
+    fn long_record<T>(mut self, count: usize, fields: &mut Vec<T>, kept: impl Fn(u64) -> T) -> Self {
         fields.extend((0..count).map(|_| {
             let (mut value, mut shift) = (0, 0);
             loop {
                 let word = self.peek();
-                let length = (!word & MORE | 1 << 53).trailing_zeros() + 1;
+                let length = (!word & MORE_CHUNKS | 1 << 53).trailing_zeros() + 1;
                 self.position += length as usize;
                 // The five low bits of each chunk close up: in pairs, in fours, and then all.
-                let mut bits = word & !MORE & ((1 << length) - 1);
+                let mut bits = word & !MORE_CHUNKS & ((1 << length) - 1);
                 bits = bits & 0o370037003700370037 | (bits & 0o3700370037003700) >> 1;
                 bits = bits & 0o370000177700001777 | (bits & 0o1777000017770000) >> 2;
                 bits = bits & 0o3777777 | (bits & 0o377777700000000) >> 4 | (bits & 0o370000000000000000) >> 8;
                 value |= bits.checked_shl(shift).unwrap_or(0);
-                if !word & MORE != 0 {
-                    return value;
+                if !word & MORE_CHUNKS != 0 {
+                    return kept(value);
                 }
                 shift = shift.saturating_add(45);
             }
         }));
         self
+    }
+
+    /// The same, keeping the `N` low bytes of each field.
+    fn packed_record<const N: usize>(self, count: usize) -> (Vec<u8>, Self) {
+        let mut elements = Vec::new();
+        let rest = self
+            .long_record(count, &mut elements, |field| std::array::from_fn::<_, N, _>(|at| (field >> (8 * at)) as u8));
+        (elements.into_flattened(), rest)
     }
 
     /// Reads `count` fields of `width` bits, which is at most eight.
@@ -112,6 +120,17 @@ impl Bits<'_> {
         }
     }
 
+    /// Reads the elements of an array, with one loop for each way of storing them.
+    #[inline(always)]
+    fn array(mut self, op: Op, count: usize, fields: &mut Vec<u64>) -> Self {
+        match op {
+            Op::Fixed(width) => fields.extend((0..count).map(|_| self.fixed(width))),
+            Op::Char6 => fields.extend((0..count).map(|_| self.scalar(Op::Char6))),
+            _ => self.scalars(std::iter::repeat_n(op, count), fields),
+        }
+        self
+    }
+
     /// A count of things that take at least `bits_each`, and so must fit before `end`.
     #[inline(always)]
     fn count(&mut self, bits_each: usize, end: usize) -> Result<usize, Fault> {
@@ -129,7 +148,7 @@ impl Bits<'_> {
 #[derive(Clone, Debug)]
 struct Abbreviation {
     code: Op,
-    scalars: Box<[Op]>,
+    scalars: SmallVec<[Op; 6]>,
     /// `Blob`, or the elements of an array.
     tail: Option<Op>,
 }
@@ -198,10 +217,10 @@ pub struct Block<'a> {
     entry_start: usize,
     /// The bytes of the last record that had any.
     pub blob: &'a [u8],
-    /// The records that give their fields in `text` instead, when the stream holds them as an array of bytes. That
-    /// takes an eighth of the memory.
-    pub(crate) text_codes: &'static [u32],
-    pub(crate) text: Option<Vec<u8>>,
+    /// The records that may give their fields in `packed` instead, as so many bytes each. That takes less memory.
+    pub(crate) packed_codes: &'static [u32],
+    pub(crate) packed_width: usize,
+    pub(crate) packed: Option<Vec<u8>>,
 }
 
 impl<'a> Block<'a> {
@@ -217,8 +236,18 @@ impl<'a> Block<'a> {
 
     fn new(bytes: &'a [u8], span: BlockSpan, inherited: &'a [Abbreviation]) -> Self {
         let position = span.start * 8;
-        let (own, blob, text_codes, text) = Default::default();
-        Self { bits: Bits { bytes, position }, span, inherited, own, entry_start: position, blob, text_codes, text }
+        let (own, blob, packed_codes, packed) = Default::default();
+        Self {
+            bits: Bits { bytes, position },
+            span,
+            inherited,
+            own,
+            entry_start: position,
+            blob,
+            packed_codes,
+            packed_width: 1,
+            packed,
+        }
     }
 
     /// Where the block lies.
@@ -244,7 +273,17 @@ impl<'a> Block<'a> {
                     let (code, count) = (bits.vbr(6), bits.count(6, end)?);
                     match count {
                         ..LONG_RECORD => bits.scalars(std::iter::repeat_n(Op::Vbr(6), count), fields),
-                        _ => bits = bits.long_record(count, fields),
+                        _ if self.packed_codes.contains(&(code as u32)) => {
+                            let read = [
+                                Bits::packed_record::<1>,
+                                Bits::packed_record::<2>,
+                                Bits::packed_record::<4>,
+                                Bits::packed_record::<8>,
+                            ];
+                            (*self.packed.insert(Vec::new()), bits) =
+                                read[self.packed_width.ilog2() as usize](bits, count);
+                        }
+                        _ => bits = bits.long_record(count, fields, |field| field),
                     }
                     code
                 }
@@ -259,14 +298,16 @@ impl<'a> Block<'a> {
                         None => {}
                         Some(Op::Blob) => (self.blob, bits) = blob(bits, end)?,
                         Some(Op::Fixed(width @ ..=8))
-                            if fields.is_empty() && self.text_codes.contains(&(code as u32)) =>
+                            if fields.is_empty()
+                                && self.packed_width == 1
+                                && self.packed_codes.contains(&(code as u32)) =>
                         {
                             let count = bits.count(width.into(), end)?;
-                            self.text = Some(bits.bytes(count, width));
+                            self.packed = Some(bits.bytes(count, width));
                         }
                         Some(op) => {
                             let count = bits.count(1, end)?;
-                            bits.scalars(std::iter::repeat_n(op, count), fields);
+                            bits = bits.array(op, count, fields);
                         }
                     }
                     code
@@ -351,7 +392,7 @@ fn abbreviation(bits: &mut Bits<'_>) -> Option<Abbreviation> {
             kind => [Op::Array, Op::Char6, Op::Blob].get((kind as usize).checked_sub(3)?).copied(),
         }
     };
-    let ops: Vec<Op> = (0..count).map(|_| op()).collect::<Option<_>>()?;
+    let ops: SmallVec<[Op; 16]> = (0..count).map(|_| op()).collect::<Option<_>>()?;
     let (scalars, tail) = match &ops[..] {
         [scalars @ .., Op::Array, element] if !matches!(element, Op::Array | Op::Blob) => (scalars, Some(*element)),
         [scalars @ .., Op::Blob] => (scalars, Some(Op::Blob)),
@@ -359,7 +400,7 @@ fn abbreviation(bits: &mut Bits<'_>) -> Option<Abbreviation> {
     };
     let (&code, rest) =
         scalars.split_first().filter(|_| !scalars.iter().any(|op| matches!(op, Op::Array | Op::Blob)))?;
-    Some(Abbreviation { code, scalars: rest.into(), tail })
+    Some(Abbreviation { code, scalars: SmallVec::from_slice(rest), tail })
 }
 
 /// The lengths that start a blob of metadata strings.

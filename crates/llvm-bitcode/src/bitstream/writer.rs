@@ -1,6 +1,8 @@
 //! Writing blocks and records.
 
-use super::{CHAR6, DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, FIRST_ABBREVIATION, Op, SET_BLOCK, UNABBREVIATED};
+use super::{
+    CHAR6, DEFINE_ABBREVIATION, END_BLOCK, ENTER_BLOCK, FIRST_ABBREVIATION, MORE_CHUNKS, Op, SET_BLOCK, UNABBREVIATED,
+};
 
 /// For each byte, its number as a character of names, or 64.
 const CHAR6_NUMBERS: [u8; 256] = {
@@ -11,6 +13,14 @@ const CHAR6_NUMBERS: [u8; 256] = {
     }
     numbers
 };
+
+/// The low 45 bits of `value` in nine chunks of six, each with its top bit clear: in fours, in pairs, and then singly.
+#[inline(always)]
+fn in_chunks(value: u64) -> u64 {
+    let mut bits = value & 0o3777777 | (value << 4) & 0o377777700000000 | (value << 8) & 0o370000000000000000;
+    bits = bits & 0o370000177700001777 | (bits << 2) & 0o1777000017770000;
+    bits & 0o370037003700370037 | (bits << 1) & 0o3700370037003700
+}
 
 /// A block that has been started.
 #[derive(Debug)]
@@ -159,10 +169,28 @@ impl Stream {
     }
 
     fn unabbreviated(&mut self, code: u32, fields: &[impl Copy + Into<u64>]) {
+        self.start_unabbreviated(code, fields.len());
+        fields.iter().for_each(|&field| self.vbr(field.into(), 6));
+    }
+
+    /// The same for a table of data, whose fields are long or vary in length: this takes no branch for each chunk.
+    pub fn long_record(&mut self, code: u32, fields: impl ExactSizeIterator<Item = u64>) {
+        self.start_unabbreviated(code, fields.len());
+        self.bytes.reserve(fields.len());
+        for mut field in fields {
+            if field >> 45 != 0 {
+                self.fixed(in_chunks(field) | MORE_CHUNKS, 54);
+                field >>= 45;
+            }
+            let width = 6 * ((field | 1).ilog2() as u8 / 5 + 1);
+            self.fixed(in_chunks(field) | MORE_CHUNKS >> (60 - width), width);
+        }
+    }
+
+    fn start_unabbreviated(&mut self, code: u32, count: usize) {
         self.fixed(UNABBREVIATED, self.width);
         self.vbr(code.into(), 6);
-        self.vbr(fields.len() as u64, 6);
-        fields.iter().for_each(|&field| self.vbr(field.into(), 6));
+        self.vbr(count as u64, 6);
     }
 
     /// Writes a record with the first of `abbreviations` that can hold it, or else with none.

@@ -106,7 +106,7 @@ fn with_payload(code: u64, payload: Payload) -> Read<AttrKind> {
 
 impl AttributeTable {
     pub fn read(&mut self, module: &Module, types: &TypeTable, block: Block<'_>) -> Result<(), Failure> {
-        each_record(block, &mut Vec::new(), |code, fields, _| {
+        each_record(block, &mut Vec::with_capacity(256), |code, fields, _| {
             let sets: Vec<_> = match code {
                 code::GROUP => {
                     return read_group(module, types, Fields(fields))

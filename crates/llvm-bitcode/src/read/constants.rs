@@ -13,6 +13,7 @@ use irloom_llvm_ir::{
 };
 use irloom_llvm_upgrade::pointer_cast_across_spaces;
 use smallvec::SmallVec;
+use std::ops::Range;
 
 /// What a value's number stands for.
 #[derive(Clone, Copy)]
@@ -34,10 +35,11 @@ impl Slot {
     }
 }
 
-/// A constant with operands, which are the numbers of values.
+/// A constant with operands.
 struct Pending {
-    number: usize,
-    operands: SmallVec<[u64; 4]>,
+    number: u32,
+    /// Its part of the list of all the operands, which are the numbers of values.
+    operands: Range<usize>,
     form: Form,
     is_open: bool,
 }
@@ -46,7 +48,7 @@ enum Form {
     Aggregate,
     Expr(Box<Expr>),
     /// A binary operation, whose opcode depends on its type, with its flags.
-    Binary(u64, u64),
+    Binary(u32, u32),
     /// A `getelementptr` whose pointer gives the type that it indexes.
     TypedPointerGep(Box<Expr>),
     BlockAddress(BlockId),
@@ -64,13 +66,15 @@ pub fn read(
     values: &mut Vec<Slot>,
     fields: &mut Vec<u64>,
 ) -> Result<(), Failure> {
-    let (span, mut current, mut pending) = (block.span(), Typed::from(TypeId::I32), Vec::new());
-    block.text_codes = &[code::STRING, code::C_STRING];
+    let (span, mut current, mut pending, mut operands) =
+        (block.span(), Typed::from(TypeId::I32), Vec::new(), Vec::new());
+    block.packed_codes = &[code::STRING, code::C_STRING, code::DATA];
     each_record(block, fields, |code, fields, block| {
         let (mut fields, constants, types) = (Fields(fields), &module.constants, &module.types);
         let value = match code {
             code::SET_TYPE => {
                 current = tables.types.next(&mut fields)?;
+                block.packed_width = types.member(current.ty, 0).and_then(Constants::packed_width).unwrap_or(1);
                 let can_have_values =
                     !matches!(types[current.ty], Type::Void | Type::Label | Type::Metadata | Type::Function { .. });
                 return if can_have_values { Ok(()) } else { Err(WRONG_TYPE) };
@@ -82,16 +86,18 @@ pub fn read(
                 value => constants.int(types, current.ty, value).into(),
             },
             code::ZERO => constants.zero(types, current.ty).into(),
-            code::STRING | code::C_STRING => {
-                let mut text = block.text.take().unwrap_or_else(|| bytes(fields.0));
-                text.extend((code == code::C_STRING).then_some(0));
-                packed(module, current.ty, 1, text)?.into()
+            code::STRING | code::C_STRING | code::DATA => {
+                let width = block.packed_width;
+                let mut bytes = block.packed.take().unwrap_or_else(|| low_bytes(fields.0, width));
+                bytes.extend((code == code::C_STRING).then_some(0));
+                packed(module, current.ty, if code == code::DATA { width } else { 1 }, bytes)?.into()
             }
             _ => match without_operands(module, tables, code, fields, current)? {
                 Some(constant) => constant.into(),
                 None => {
-                    let (form, operands) = with_operands(tables, code, fields)?;
-                    pending.push(Pending { number: values.len(), operands, form, is_open: false });
+                    let (start, form) = (operands.len(), with_operands(tables, code, fields, &mut operands)?);
+                    let (number, operands) = (values.len() as u32, start..operands.len());
+                    pending.push(Pending { number, operands, form, is_open: false });
                     Value::placeholder(pending.len() as u32 - 1)
                 }
             },
@@ -99,7 +105,16 @@ pub fn read(
         values.push(Slot::new(value, current));
         Ok(())
     })?;
-    finish(module, tables, &mut pending, values).map_err(|fault| Failure::in_block(span, fault))
+    finish(module, tables, &mut pending, &operands, values).map_err(|fault| Failure::in_block(span, fault))
+}
+
+fn low_bytes(fields: &[u64], width: usize) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(fields.len() * width + 8);
+    for field in fields {
+        bytes.extend_from_slice(&field.to_le_bytes());
+        bytes.truncate(bytes.len() - 8 + width);
+    }
+    bytes
 }
 
 /// The array or vector of type `ty` whose elements take `width` of `bytes` each.
@@ -144,15 +159,6 @@ fn without_operands(
             };
             in_each_lane(constants.intern(scalar, ConstantKind::Float(bits)))
         }
-        code::DATA => {
-            fn low_bytes<const N: usize>(fields: &[u64]) -> Vec<u8> {
-                let low = |field: &u64| *field.to_le_bytes().first_chunk().expect("an element has up to eight bytes");
-                fields.iter().map(low).collect::<Vec<[u8; N]>>().into_flattened()
-            }
-            let width = types.member(ty, 0).and_then(Constants::packed_width).ok_or(WRONG_TYPE)?;
-            let pack = [low_bytes::<1>, low_bytes::<2>, low_bytes::<4>, low_bytes::<8>][width.ilog2() as usize];
-            packed(module, ty, width, pack(fields.0))?
-        }
         code::ASM | code::OLD_ASM | code::OLDER_ASM | code::OLDEST_ASM => {
             let function = if code == code::ASM {
                 tables.types.next(&mut fields)?
@@ -179,12 +185,14 @@ fn without_operands(
     }))
 }
 
-fn with_operands(tables: &Tables<'_>, code: u32, mut fields: Fields<'_>) -> Read<(Form, SmallVec<[u64; 4]>)> {
+/// Adds the operands of a record to `all`.
+fn with_operands(tables: &Tables<'_>, code: u32, mut fields: Fields<'_>, all: &mut Vec<u32>) -> Read<Form> {
+    let narrow = |&operand: &u64| operand.try_into().unwrap_or(u32::MAX);
     let plain = |opcode| Form::Expr(Expr::new(opcode, &[]).into());
     let (form, operands): (_, &[u64]) = match (code, fields.0) {
         (code::AGGREGATE, members) => (Form::Aggregate, members),
         (code::BINARY, &[operation, left, right, ref flags @ ..]) => {
-            (Form::Binary(operation, Fields(flags).or_zero()), &[left, right])
+            (Form::Binary(operation.min(u32::MAX.into()) as u32, Fields(flags).or_zero() as u32), &[left, right])
         }
         (code::CAST, &[operation, _, value, ..]) => {
             (plain(codes::cast(operation).ok_or(unknown!("cast", operation))?), &[value])
@@ -224,8 +232,8 @@ fn with_operands(tables: &Tables<'_>, code: u32, mut fields: Fields<'_>) -> Read
                 let bits = fields.next()?;
                 expr.in_range = Some(fields.range(bits)?.map(|bound| i64::try_from(bound).unwrap_or(0)).into());
             }
-            let operands = fields.0.as_chunks().0.iter().map(|&[_, operand]| operand).collect();
-            return Ok((if has_type { Form::Expr(expr.into()) } else { Form::TypedPointerGep(expr.into()) }, operands));
+            all.extend(fields.0.as_chunks().0.iter().map(|[_, operand]| narrow(operand)));
+            return Ok(if has_type { Form::Expr(expr.into()) } else { Form::TypedPointerGep(expr.into()) });
         }
         _ => {
             return Err(if code::name(code).is_some() {
@@ -235,25 +243,30 @@ fn with_operands(tables: &Tables<'_>, code: u32, mut fields: Fields<'_>) -> Read
             });
         }
     };
-    Ok((form, operands.into()))
+    all.extend(operands.iter().map(narrow));
+    Ok(form)
 }
 
 /// Makes the pending constants, each after its operands.
-fn finish(module: &Module, tables: &Tables<'_>, pending: &mut [Pending], values: &mut [Slot]) -> Read<()> {
-    let Some(first) = pending.first().map(|first| first.number) else { return Ok(()) };
+fn finish(module: &Module, tables: &Tables<'_>, pending: &mut [Pending], all: &[u32], values: &mut [Slot]) -> Read<()> {
+    let Some(first) = pending.first().map(|first| first.number as usize) else { return Ok(()) };
     // How deep each constant from the first pending one on nests, once it is made.
-    let (mut stack, mut depths) = (Vec::new(), vec![0u16; values.len() - first]);
+    let (mut stack, mut slots, mut depths) = (Vec::new(), Vec::<Slot>::new(), vec![0u16; values.len() - first]);
     for root in 0..pending.len() {
         stack.push(root);
         while let Some(&index) = stack.last() {
-            let Pending { number, is_open, .. } = pending[index];
+            let Pending { number, is_open, ref operands, .. } = pending[index];
+            let (number, operands) = (number as usize, &all[operands.clone()]);
             if values[number].value.as_placeholder().is_none() {
                 stack.pop();
                 continue;
             }
-            let slots = pending[index].operands.iter().map(|&operand| values.get(operand as usize).copied());
-            let slots: SmallVec<[Slot; 8]> =
-                slots.collect::<Option<_>>().ok_or(malformed!("a constant names a value that is not defined"))?;
+            slots.clear();
+            for &operand in operands {
+                slots.push(
+                    *values.get(operand as usize).ok_or(malformed!("a constant names a value that is not defined"))?,
+                );
+            }
             let waiting = stack.len();
             stack.extend(slots.iter().filter_map(|slot| slot.value.as_placeholder()).map(|index| index as usize));
             pending[index].is_open = true;
@@ -263,8 +276,8 @@ fn finish(module: &Module, tables: &Tables<'_>, pending: &mut [Pending], values:
                 }
                 continue;
             }
-            let depth_of = |&operand: &u64| (operand as usize).checked_sub(first).map_or(0, |at| depths[at]);
-            depths[number - first] = 1 + pending[index].operands.iter().map(depth_of).max().unwrap_or(0);
+            let depth_of = |&operand: &u32| (operand as usize).checked_sub(first).map_or(0, |at| depths[at]);
+            depths[number - first] = 1 + operands.iter().map(depth_of).max().unwrap_or(0);
             if u32::from(depths[number - first]) > limits::NESTING {
                 return Err(malformed!("a constant is nested too deep"));
             }
@@ -302,7 +315,7 @@ fn make(module: &Module, tables: &Tables<'_>, form: &Form, ty: TypeId, slots: &[
         (&Form::Binary(operation, flags), _) => {
             let opcode = codes::BINARY.get(operation as usize).ok_or(unknown!("binary operation", operation))?
                 [usize::from(types.scalar(ty).is_float())];
-            Expr { flags: decode_flags(opcode, flags), ..Expr::new(opcode, &operands) }
+            Expr { flags: decode_flags(opcode, flags.into()), ..Expr::new(opcode, &operands) }
         }
         (Form::Expr(expr), [_, ..]) => Expr { operands, ..(**expr).clone() },
         (Form::TypedPointerGep(expr), [_, ..]) => {

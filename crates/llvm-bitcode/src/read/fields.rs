@@ -4,6 +4,7 @@ use crate::bitstream::{Fault, malformed};
 use crate::codes::decode_signed;
 use irloom_llvm_ir::Align;
 use num_bigint::{BigInt, Sign};
+use smallvec::SmallVec;
 
 pub type Read<T> = Result<T, Fault>;
 
@@ -50,17 +51,16 @@ impl<'a> Fields<'a> {
     }
 
     /// The fields up to a zero, as bytes.
-    pub fn c_string(&mut self) -> Read<Vec<u8>> {
+    pub fn c_string(&mut self) -> Read<Text> {
         let text = self.take(self.0.iter().position(|&field| field == 0).ok_or(TOO_SHORT)? as u64)?;
-        self.next().map(|_| bytes(text))
+        self.next().map(|_| short_text(text))
     }
 
     /// A name in the string table, by its offset and length.
     pub fn name<'t>(&mut self, table: &'t [u8]) -> Read<&'t [u8]> {
         let (start, length) = (self.next()? as usize, self.next()? as usize);
         let name = table.get(start..start.saturating_add(length));
-        let name = name.ok_or(malformed!("a name lies outside the string table"))?;
-        if name.contains(&0) { Err(malformed!("a name holds a NUL byte")) } else { Ok(name) }
+        as_name(name.ok_or(malformed!("a name lies outside the string table"))?)
     }
 
     /// The two bounds of a range of integers of `bits` bits.
@@ -71,6 +71,20 @@ impl<'a> Fields<'a> {
         let words = self.next()?;
         Ok([wide_integer(self.take(words & 0xffff_ffff)?), wide_integer(self.take(words >> 32)?)])
     }
+}
+
+/// Text cannot spell a name that holds a NUL.
+pub fn as_name(bytes: &[u8]) -> Read<&[u8]> {
+    if bytes.contains(&0) { Err(malformed!("a name holds a NUL byte")) } else { Ok(bytes) }
+}
+
+/// The bytes of a name, which mostly need no allocation.
+pub type Text = SmallVec<[u8; 64]>;
+
+pub fn short_text(fields: &[u64]) -> Text {
+    let mut text = Text::from_elem(0, fields.len());
+    text.iter_mut().zip(fields).for_each(|(byte, &field)| *byte = field as u8);
+    text
 }
 
 pub fn bytes(fields: &[u64]) -> Vec<u8> {

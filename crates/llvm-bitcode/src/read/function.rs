@@ -2,10 +2,10 @@
 
 use super::Tables;
 use super::constants::{self, Slot};
-use super::fields::{Fields, Read};
+use super::fields::{Fields, Read, as_name};
 use super::metadata::MetadataReader;
 use super::types::Typed;
-use crate::bitstream::{Block, BlockSpan, Entry, malformed, unknown};
+use crate::bitstream::{Block, BlockSpan, Entry, Fault, malformed, unknown};
 use crate::codes::{block, function as code, name, use_list};
 use crate::file::{Failure, each_record};
 use irloom_llvm_ir::layout::Layouts;
@@ -14,6 +14,8 @@ use irloom_llvm_ir::{
     SignatureId, TypeId, UseListOrder, Value,
 };
 use rustc_hash::FxHashMap;
+
+const UNDEFINED: Fault = malformed!("a record is about a value that is not defined");
 
 /// What a function's block gives.
 pub struct Decoded {
@@ -49,15 +51,22 @@ pub struct FunctionReader<'r> {
     pub signatures: FxHashMap<[u64; 3], SignatureId>,
 }
 
+impl Drop for FunctionReader<'_> {
+    fn drop(&mut self) {
+        self.tables.spare_values().push(std::mem::take(&mut self.values));
+    }
+}
+
 impl<'r> FunctionReader<'r> {
     pub fn new(metadata: MetadataReader<'r>) -> Self {
         let (module, tables) = (metadata.module, metadata.tables);
+        let spare_values = tables.spare_values().pop();
         Self {
             module,
             tables,
             metadata,
             layouts: Layouts::new(module),
-            values: tables.values.clone(),
+            values: spare_values.unwrap_or_else(|| tables.values.clone()),
             awaited: 0,
             body: Body::default(),
             block_count: 0,
@@ -284,20 +293,7 @@ impl<'r> FunctionReader<'r> {
         match block.span().id {
             block::CONSTANTS => constants::read(self.module, self.tables, block, &mut self.values, fields),
             block::METADATA => self.metadata.read(block, &self.values, Some(&mut self.body), fields),
-            block::NAMES => {
-                let mut text = Vec::new();
-                each_record(block, fields, |code, fields, _| {
-                    let mut fields = Fields(fields);
-                    let value = self.local(code == name::BLOCK, fields.next()?)?;
-                    text.clear();
-                    text.extend(fields.0.iter().map(|&letter| letter as u8));
-                    if text.contains(&0) {
-                        return Err(malformed!("a name holds a NUL byte"));
-                    }
-                    self.body.set_name(value, &text);
-                    Ok(())
-                })
-            }
+            block::NAMES => self.read_names(block, fields),
             block::ATTACHMENTS => each_record(block, fields, |_, fields, _| match fields {
                 [inst, pairs @ ..] if pairs.len() % 2 == 0 => {
                     let inst =
@@ -324,6 +320,34 @@ impl<'r> FunctionReader<'r> {
         }
     }
 
+    /// The file has names in no order. They are stored in that of the body, or a large one would miss the cache at each.
+    fn read_names(&mut self, block: Block<'_>, fields: &mut Vec<u64>) -> Result<(), Failure> {
+        let (mut text, mut named) = (Vec::new(), Vec::new());
+        let (first, blocks) = (self.tables.values.len(), self.body.blocks().len());
+        let count = blocks + self.values.len() - first;
+        each_record(block, fields, |code, fields, _| {
+            let mut fields = Fields(fields);
+            let (number, start) = (fields.next()? as usize, text.len());
+            text.extend(fields.0.iter().map(|&letter| letter as u8));
+            as_name(&text[start..])?;
+            let place = match code {
+                name::BLOCK if number < blocks => Some(number),
+                name::BLOCK => return Err(UNDEFINED),
+                _ if number < self.values.len() => number.checked_sub(first).map(|own| blocks + own),
+                _ => return Err(UNDEFINED),
+            };
+            named.extend(place.map(|place| (place as u32, start as u32, text.len() as u32)));
+            Ok(())
+        })?;
+        let mut names = vec![(0, 0); count];
+        named.into_iter().for_each(|(place, start, end)| names[place as usize] = (start, end));
+        let locals = self.body.blocks().map(Value::from).chain(self.values[first..].iter().map(|slot| slot.value));
+        for (value, (start, end)) in locals.zip(names).filter(|(_, (start, end))| start < end) {
+            self.body.set_name(value, &text[start as usize..end as usize]);
+        }
+        Ok(())
+    }
+
     /// A block or a value that has been defined.
     fn local(&self, is_block: bool, number: u64) -> Read<Value> {
         let value = if is_block {
@@ -331,6 +355,6 @@ impl<'r> FunctionReader<'r> {
         } else {
             self.values.get(number as usize).map(|slot| slot.value)
         };
-        value.ok_or(malformed!("a record is about a value that is not defined"))
+        value.ok_or(UNDEFINED)
     }
 }

@@ -3,7 +3,7 @@
 use super::Tables;
 use super::attributes::add_pointee_types;
 use super::constants::Slot;
-use super::fields::{Fields, Read, alignment, bytes, optional_entry};
+use super::fields::{Fields, Read, alignment, as_name, bytes, optional_entry};
 use super::types::Typed;
 use crate::bitstream::{Block, malformed, unknown};
 use crate::codes::{module as code, name};
@@ -29,6 +29,10 @@ pub struct Globals {
     pub definitions: Vec<(GlobalId, Typed)>,
     /// The module's hash, for its summary.
     pub hash: Vec<u64>,
+}
+
+pub fn is_global(code: u32) -> bool {
+    matches!(code, code::VARIABLE | code::FUNCTION | code::ALIAS | code::OLD_ALIAS | code::IFUNC)
 }
 
 /// The linkage of a code, the DLL storage that it once stood for, and whether it once came with a comdat.
@@ -87,16 +91,18 @@ impl Globals {
             code::COMDAT => {
                 let mut fields = Fields(fields);
                 let (name, selection) = (self.name(module, tables, &mut fields)?, Selection::from_code(fields.next()?));
-                let name = if self.has_string_table { name } else { module.strings.intern(bytes(fields.counted()?)) };
+                let name = if self.has_string_table {
+                    name
+                } else {
+                    module.strings.intern(as_name(&bytes(fields.counted()?))?)
+                };
                 self.comdats.push(module.comdats.push(Comdat {
                     name,
                     selection: selection.unwrap_or(Selection::Any),
                     origin: Origin::NONE,
                 }));
             }
-            code::VARIABLE | code::FUNCTION | code::ALIAS | code::OLD_ALIAS | code::IFUNC => {
-                self.global(module, tables, code, Fields(fields))?
-            }
+            _ if is_global(code) => self.global(module, tables, code, Fields(fields))?,
             code::DEPENDENT_LIBRARY | code::NAMES_OFFSET | code::METADATA_COUNT => {}
             _ => return Err(unknown!("module record", code)),
         }
@@ -156,6 +162,12 @@ impl Globals {
         let mut global = Global::new(name, module.constants.new_address(pointer), ty.ty, kind);
         let had_comdat = self.apply(&mut global, &common)?;
         tables.values.push(Slot::new(global.address(), Typed { ty: pointer, shape: ty.shape.pointer() }));
+        // Room that is never used costs nothing, and each move to more room costs a copy.
+        if let count @ 64.. = self.held.len()
+            && count == 1 << (count.ilog2() / 3 * 3)
+        {
+            module.reserve_globals(7 * count);
+        }
         let id = module.add_global(global);
         self.held.push(common.held);
         self.implicit_comdats.extend((had_comdat && matches!(code, code::VARIABLE | code::FUNCTION)).then_some(id));
@@ -274,7 +286,7 @@ impl Globals {
                 let global = Some(number)
                     .filter(|&number| number < module.globals().len())
                     .ok_or(malformed!("a name is for a global that is not defined"))?;
-                module.rename_global(GlobalId::new(global), module.strings.intern(bytes(fields.0)));
+                module.rename_global(GlobalId::new(global), module.strings.intern(as_name(&bytes(fields.0))?));
             }
             Ok(())
         })

@@ -2,7 +2,7 @@
 
 use super::Tables;
 use super::constants::Slot;
-use super::fields::{Fields, Read, bytes};
+use super::fields::{Fields, Read, bytes, short_text};
 use crate::bitstream::{Block, malformed, string_lengths, unknown};
 use crate::codes::metadata as code;
 use crate::file::{Failure, each_record};
@@ -347,7 +347,9 @@ impl<'r> MetadataReader<'r> {
             code::OLD_TUPLE | code::OLD_LOCAL_TUPLE => {
                 self.old_tuple(code == code::OLD_LOCAL_TUPLE, fields.0.as_chunks().0, values)?
             }
-            code::KIND => _ = self.scope.kinds.insert(fields.next()?, module.metadata.kinds.intern(&bytes(fields.0))),
+            code::KIND => {
+                _ = self.scope.kinds.insert(fields.next()?, module.metadata.kinds.intern(&short_text(fields.0)))
+            }
             code::GLOBAL_ATTACHMENT => {
                 let global = values
                     .get(fields.next()? as usize)

@@ -1,7 +1,8 @@
 //! Bitcode to model.
 //!
-//! One pass over the module's block notes where the blocks inside it lie. Those are then read in the order in
-//! which they depend on each other, whatever order a release wrote them in, and the functions last, in parallel.
+//! One pass over the module's block reads its globals and notes where the blocks inside it lie. Those are read in the
+//! order in which they depend on each other, whatever order a release wrote them in, and the functions last, in
+//! parallel.
 
 mod attributes;
 mod call;
@@ -28,6 +29,7 @@ use irloom_llvm_upgrade::{self as upgrade, OldField};
 use metadata::{Additions, MetadataReader, Scope};
 use rustc_hash::FxHashMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use types::{TypeTable, Typed};
 
 /// About how many bytes of functions are worth one thread's turn.
@@ -55,13 +57,39 @@ struct Tables<'a> {
     attributes: AttributeTable,
     /// The globals, and then the constants outside functions.
     values: Vec<Slot>,
+    /// Copies of `values` that readers of bodies have done with. Without them, each body read alone would cost a copy.
+    spare_values: Mutex<Vec<Vec<Slot>>>,
     bundle_tags: Vec<StringId>,
     sync_scopes: Vec<StringId>,
 }
 
+fn spans(blocks: &[BlockSpan], id: u32) -> impl Iterator<Item = BlockSpan> {
+    blocks.iter().copied().filter(move |span| span.id == id)
+}
+
 impl Tables<'_> {
+    fn spare_values(&self) -> MutexGuard<'_, Vec<Vec<Slot>>> {
+        self.spare_values.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn open(&self, span: BlockSpan) -> Block<'_> {
         Block::open(self.bytes, span, &self.info)
+    }
+
+    /// Reads what the records of globals name, which every release has put among the `blocks` before the first.
+    fn read_types_and_attributes(&mut self, module: &Module, blocks: &[BlockSpan]) -> Result<(), Failure> {
+        if let Some(span) = spans(blocks, block::INFO).next() {
+            self.info = BlockInfo::read(self.bytes, span).map_err(|fault| Failure::in_block(span, fault))?;
+        }
+        for span in spans(blocks, block::TYPES) {
+            self.types = TypeTable::read(module, || self.open(span))?;
+        }
+        let mut attributes = AttributeTable::default();
+        for span in spans(blocks, block::ATTRIBUTE_GROUPS).chain(spans(blocks, block::ATTRIBUTES)) {
+            attributes.read(module, &self.types, self.open(span))?;
+        }
+        self.attributes = attributes;
+        Ok(())
     }
 
     /// The list that `field` numbers from one. As in LLVM, one that is not defined is empty.
@@ -166,47 +194,37 @@ impl<'a> Reader<'a> {
     }
 
     fn spans(&self, id: u32) -> Vec<BlockSpan> {
-        self.blocks.iter().copied().filter(|span| span.id == id).collect()
+        spans(&self.blocks, id).collect()
     }
 
     fn read_module(&mut self) -> Result<(), Failure> {
-        let (mut records, mut all_fields, whole) = (Vec::new(), Vec::new(), self.entry.span);
-        self.blocks = self.entry.survey(|code, fields, offset| {
-            records.push((code, all_fields.len()..all_fields.len() + fields.len(), offset));
-            all_fields.extend_from_slice(fields);
+        let (mut globals, mut has_types, whole) = (Globals::default(), false, self.entry.span);
+        self.blocks = self.entry.survey(|code, fields, offset, earlier| {
+            if globals::is_global(code) && !std::mem::replace(&mut has_types, true) {
+                self.tables.read_types_and_attributes(&self.module, earlier)?;
+            }
+            let read = globals.record(&mut self.module, &mut self.tables, code, fields);
+            read.map_err(|fault| Failure { fault, offset, block: block::MODULE })
         })?;
-        if let Some(&span) = self.spans(block::INFO).first() {
-            self.tables.info =
-                BlockInfo::read(self.entry.bytes, span).map_err(|fault| Failure::in_block(span, fault))?;
+        if !has_types {
+            self.tables.read_types_and_attributes(&self.module, &self.blocks)?;
         }
-        for span in self.spans(block::TYPES) {
-            self.tables.types = TypeTable::read(&self.module, self.tables.open(span))?;
-        }
-        let mut attributes = AttributeTable::default();
-        for span in [self.spans(block::ATTRIBUTE_GROUPS), self.spans(block::ATTRIBUTES)].concat() {
-            attributes.read(&self.module, &self.tables.types, self.tables.open(span))?;
-        }
-        self.tables.attributes = attributes;
         self.tables.bundle_tags = self.strings_of(block::BUNDLE_TAGS)?;
         self.tables.sync_scopes = Some(self.strings_of(block::SYNC_SCOPES)?)
             .filter(|scopes| !scopes.is_empty())
             .unwrap_or_else(|| vec![self.module.strings.intern("singlethread")]);
-
-        let mut globals = Globals::default();
-        self.module.reserve_globals(records.len());
-        for (code, fields, offset) in records {
-            globals.record(&mut self.module, &mut self.tables, code, &all_fields[fields]).map_err(|fault| Failure {
-                fault,
-                offset,
-                block: block::MODULE,
-            })?;
-        }
         if let Some(layout) = upgrade::data_layout(&self.module.data_layout, &self.module.triple) {
             self.module.data_layout = layout;
         }
         let mut values = std::mem::take(&mut self.tables.values);
         self.spans(block::CONSTANTS).into_iter().try_for_each(|span| {
-            constants::read(&self.module, &self.tables, self.tables.open(span), &mut values, &mut Vec::new())
+            constants::read(
+                &self.module,
+                &self.tables,
+                self.tables.open(span),
+                &mut values,
+                &mut Vec::with_capacity(64),
+            )
         })?;
         self.tables.values = values;
         self.spans(block::NAMES)
@@ -229,8 +247,8 @@ impl<'a> Reader<'a> {
     fn strings_of(&self, id: u32) -> Result<Vec<StringId>, Failure> {
         let mut strings = Vec::new();
         for span in self.spans(id) {
-            each_record(self.tables.open(span), &mut Vec::new(), |_, fields, _| {
-                strings.push(self.module.strings.intern(fields::bytes(fields)));
+            each_record(self.tables.open(span), &mut Vec::with_capacity(64), |_, fields, _| {
+                strings.push(self.module.strings.intern(fields::short_text(fields)));
                 Ok(())
             })?;
         }
@@ -240,7 +258,7 @@ impl<'a> Reader<'a> {
     fn read_metadata(&mut self) -> Result<(), Failure> {
         let mut reader = MetadataReader::new(&self.module, &self.tables, &self.scope, &self.next_node);
         for span in [self.spans(block::METADATA_KINDS), self.spans(block::METADATA)].concat() {
-            reader.read(self.tables.open(span), &self.tables.values, None, &mut Vec::new())?;
+            reader.read(self.tables.open(span), &self.tables.values, None, &mut Vec::with_capacity(64))?;
             if reader.scope.largest_local > 0 {
                 return Err(Failure::in_block(span, malformed!("metadata holds a value that is not defined")));
             }
@@ -316,7 +334,7 @@ impl<'a> Reader<'a> {
 
     fn check_block_addresses(&self) -> fields::Read<()> {
         let module = &self.module;
-        let is_in_range = module.constants.iter().all(|(_, constant)| match constant.kind {
+        let is_in_range = module.constants.rare().all(|(_, constant)| match constant.kind {
             ConstantKind::BlockAddress(function, block) => module
                 .global_at(function)
                 .and_then(|function| module[function].body())

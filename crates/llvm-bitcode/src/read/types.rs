@@ -1,13 +1,12 @@
 //! The table of types, which also remembers what typed pointers pointed to.
 
-use super::fields::{Fields, Read, bytes};
-use crate::bitstream::{Block, malformed, unknown};
+use super::fields::{Fields, Read, short_text};
+use crate::bitstream::{Block, Fault, malformed, unknown};
 use crate::codes::{SIMPLE_TYPES, ty as code};
 use crate::file::{Failure, each_record};
 use irloom_base::limits;
-use irloom_llvm_ir::{Module, Origin, StringId, StructBody, TargetType, Type, TypeId, TypeList, typing};
-use rustc_hash::FxHashSet;
-use smallvec::SmallVec;
+use irloom_llvm_ir::{Module, Origin, Seen, StringId, StructBody, TargetType, Type, TypeId, TypeList, typing};
+use std::ops::Range;
 
 /// A type as the file has it: an entry of its table, behind some number of `*`.
 ///
@@ -41,13 +40,48 @@ impl From<TypeId> for Typed {
     }
 }
 
+struct TypeEntry {
+    /// Its part of [`TypeTable::children`].
+    children: Range<u32>,
+    /// How deep it nests, and how many parts it has, where it is spelled out.
+    depth: u32,
+    size: u32,
+}
+
 #[derive(Default)]
 pub struct TypeTable {
     /// One is missing only while the table is being read.
     types: Vec<Option<TypeId>>,
+    entries: Vec<TypeEntry>,
     /// The entries inside each entry: what a typed pointer points to, or those of `Types::children`.
-    children: Vec<Box<[u32]>>,
+    children: Vec<u32>,
     pub has_typed_pointers: bool,
+}
+
+const UNDEFINED: Fault = malformed!("a record names a type that is not defined");
+
+fn is_named(code: u32) -> bool {
+    matches!(code, code::NAMED_STRUCT | code::OPAQUE)
+}
+
+/// Shows `visit` the index, the code, the fields and the name of each entry.
+fn each_type(
+    module: &Module,
+    block: Block<'_>,
+    mut visit: impl FnMut(usize, u32, Fields<'_>, StringId) -> Read<()>,
+) -> Result<(), Failure> {
+    let (mut count, mut name) = (0, StringId::EMPTY);
+    each_record(block, &mut Vec::with_capacity(64), |code, fields, _| {
+        match code {
+            code::COUNT => {}
+            code::NAME => name = module.strings.intern(short_text(fields)),
+            _ => {
+                visit(count, code, Fields(fields), std::mem::take(&mut name))?;
+                count += 1;
+            }
+        }
+        Ok(())
+    })
 }
 
 /// No type is spelled with more parts than this. Sharing could otherwise make a small table print without end.
@@ -56,12 +90,7 @@ const LARGEST: u32 = 1 << 20;
 impl TypeTable {
     #[inline(always)]
     pub fn get(&self, field: u64) -> Read<Typed> {
-        let ty = self
-            .types
-            .get(field as usize)
-            .copied()
-            .flatten()
-            .ok_or(malformed!("a record names a type that is not defined"))?;
+        let ty = self.types.get(field as usize).copied().flatten().ok_or(UNDEFINED)?;
         Ok(Typed { ty, shape: Shape(field as u32) })
     }
 
@@ -74,8 +103,13 @@ impl TypeTable {
     /// a vector of addresses and the pair from `cmpxchg` are kept as their element.
     #[inline]
     pub fn child(&self, shape: Shape, position: usize) -> Shape {
-        let children = self.children.get(shape.0 as usize).filter(|_| self.has_typed_pointers);
-        children.and_then(|children| children.get(position).or(children.last())).map_or(shape, |&child| Shape(child))
+        let children = if self.has_typed_pointers { self.children_of(shape) } else { &[] };
+        children.get(position).or(children.last()).map_or(shape, |&child| Shape(child))
+    }
+
+    fn children_of(&self, shape: Shape) -> &[u32] {
+        let part = |entry: &TypeEntry| &self.children[entry.children.start as usize..entry.children.end as usize];
+        self.entries.get(shape.0 as usize).map_or(&[], part)
     }
 
     /// What a typed pointer, or a vector of them, points to.
@@ -89,61 +123,63 @@ impl TypeTable {
         let pointee = match shape.0.checked_sub(STAR) {
             Some(fewer) if fewer >= STAR => return Ok(Typed { ty: TypeId::PTR, shape: Shape(fewer) }),
             Some(entry) => Some(entry),
-            None => self
-                .children
-                .get(shape.0 as usize)
-                .filter(|_| is(shape, |ty| matches!(ty, Type::Ptr(_))))
-                .and_then(|children| children.first().copied()),
+            None => self.children_of(shape).first().copied().filter(|_| is(shape, |ty| matches!(ty, Type::Ptr(_)))),
         };
         self.get(pointee.ok_or(malformed!("a record leaves out a type that no pointer gives"))?.into())
     }
 
-    pub fn read(module: &Module, block: Block<'_>) -> Result<Self, Failure> {
-        let (mut table, span) = (Self::default(), block.span());
-        let (mut records, mut name, mut names) = (Vec::new(), StringId::EMPTY, FxHashSet::default());
-        // Only a named struct can be used before its record, so those are made first.
-        each_record(block, &mut Vec::new(), |code, fields, _| {
-            match code {
-                code::COUNT => {}
-                code::NAME => name = module.strings.intern(bytes(fields)),
-                code::NAMED_STRUCT | code::OPAQUE if !name.is_empty() && !names.insert(name) => {
-                    return Err(malformed!("two structs have one name"));
-                }
-                _ => {
-                    let name = std::mem::take(&mut name);
-                    table
-                        .types
-                        .push(matches!(code, code::NAMED_STRUCT | code::OPAQUE).then(|| module.types.new_struct(name)));
-                    records.push((code, SmallVec::<[u64; 6]>::from(fields), name));
-                }
+    /// Reads the block that `open` gives.
+    pub fn read<'a>(module: &Module, open: impl Fn() -> Block<'a>) -> Result<Self, Failure> {
+        let (mut table, mut names, mut has_looked_ahead) = (Self::default(), Seen::default(), false);
+        each_type(module, open(), |index, code, fields, name| {
+            if is_named(code) && !name.is_empty() && !names.is_new(name) {
+                return Err(malformed!("two structs have one name"));
             }
-            Ok(())
+            match table.define(module, index, code, fields, name) {
+                Err(UNDEFINED) if !std::mem::replace(&mut has_looked_ahead, true) => {
+                    table.add_later_structs(module, open()).map_err(|failure| failure.fault)?;
+                    table.define(module, index, code, fields, name)
+                }
+                outcome => outcome,
+            }
         })?;
-        table.define_all(module, &records).map_err(|fault| Failure::in_block(span, fault))?;
-        Ok(table)
+        let all = table.types.iter().flatten().copied();
+        let fault = if table.children.iter().any(|&child| child as usize >= table.entries.len()) {
+            malformed!("a pointer points to a type that is not defined")
+        } else if has_looked_ahead && !typing::recursive_structs(&module.types, all).is_empty() {
+            malformed!("a struct contains itself")
+        } else {
+            return Ok(table);
+        };
+        Err(Failure::in_block(open().span(), fault))
     }
 
-    fn define_all(&mut self, module: &Module, records: &[(u32, SmallVec<[u64; 6]>, StringId)]) -> Read<()> {
-        // How deep each type nests, and how many parts it has, where it is spelled out.
-        let mut extents: Vec<(u32, u32)> = Vec::new();
-        for (index, (code, fields, name)) in records.iter().enumerate() {
-            let (ty, children) = self.entry(module, index, *code, Fields(fields), *name)?;
-            let is_leaf = module.types.is_ptr(ty) || module.types.named(ty).is_some();
-            let inside = children.iter().filter(|_| !is_leaf).filter_map(|&child| extents.get(child as usize));
-            let (depth, size) = inside.fold((0, 1), |(depth, size): (u32, u32), inner| {
-                (depth.max(inner.0 + 1), size.saturating_add(inner.1))
-            });
-            if depth > limits::NESTING || size > LARGEST || index >= ENTRY_MASK as usize {
-                return Err(malformed!("a type is nested too deep"));
-            } else if children.iter().any(|&child| child >= records.len() as u64) {
-                return Err(malformed!("a pointer points to a type that is not defined"));
+    /// Only a named struct can be used before its record, and only typed pointers ever called for that.
+    fn add_later_structs(&mut self, module: &Module, block: Block<'_>) -> Result<(), Failure> {
+        each_type(module, block, |index, code, _, name| {
+            if index == self.types.len() {
+                self.types.push(is_named(code).then(|| module.types.new_struct(name)));
             }
-            extents.push((depth, size));
-            self.types[index] = Some(ty);
-            self.children.push(children.iter().map(|&child| child as u32).collect());
+            Ok(())
+        })
+    }
+
+    fn define(&mut self, module: &Module, index: usize, code: u32, fields: Fields<'_>, name: StringId) -> Read<()> {
+        let (ty, children) = self.entry(module, index, code, fields, name)?;
+        let is_leaf = is_named(code) || module.types.is_ptr(ty);
+        let inside = children.iter().filter(|_| !is_leaf).filter_map(|&child| self.entries.get(child as usize));
+        let (depth, size) = inside.fold((0, 1), |(depth, size): (u32, u32), inner| {
+            (depth.max(inner.depth + 1), size.saturating_add(inner.size))
+        });
+        if depth > limits::NESTING || size > LARGEST || self.children.len().max(index) >= ENTRY_MASK as usize {
+            return Err(malformed!("a type is nested too deep"));
         }
-        let cycles = typing::recursive_structs(&module.types, self.types.iter().flatten().copied());
-        if cycles.is_empty() { Ok(()) } else { Err(malformed!("a struct contains itself")) }
+        self.types.resize(self.types.len().max(index + 1), None);
+        self.types[index] = Some(ty);
+        let start = self.children.len() as u32;
+        self.children.extend(children.iter().map(|&child| child.try_into().unwrap_or(u32::MAX)));
+        self.entries.push(TypeEntry { children: start..self.children.len() as u32, depth, size });
+        Ok(())
     }
 
     fn entry<'f>(
@@ -224,7 +260,7 @@ impl TypeTable {
                 if code == code::STRUCT {
                     (Type::Struct(body), fields.0)
                 } else {
-                    let ty = self.get(index as u64)?.ty;
+                    let ty = self.get(index as u64).map_or_else(|_| types.new_struct(name), |ahead| ahead.ty);
                     types
                         .named(ty)
                         .map(|named| named.define((code == code::NAMED_STRUCT).then_some(body), Origin::NONE));

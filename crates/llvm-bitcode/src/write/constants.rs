@@ -82,12 +82,13 @@ pub fn write(
             if std::mem::replace(&mut current, constant.ty) != constant.ty {
                 CONSTANTS.write(stream, code::SET_TYPE, &[plan.ty(constant.ty)]);
             }
-            if let ConstantKind::Data(bytes) = &constant.kind
-                && plan.module.types.member(current, 0) == Some(TypeId::I8)
-            {
-                match bytes.split_last() {
-                    Some((0, text)) if !text.contains(&0) => CONSTANTS.write(stream, code::C_STRING, text),
-                    _ => CONSTANTS.write(stream, code::STRING, bytes),
+            if let ConstantKind::Data(bytes) = &constant.kind {
+                match (plan.module.types.member(current, 0).unwrap_or(TypeId::I8), bytes.split_last()) {
+                    (TypeId::I8, Some((0, text))) if !text.contains(&0) => {
+                        CONSTANTS.write(stream, code::C_STRING, text)
+                    }
+                    (TypeId::I8, _) => CONSTANTS.write(stream, code::STRING, bytes),
+                    (element, _) => stream.long_record(code::DATA, Constants::unpack(element, bytes)),
                 }
                 continue;
             }
@@ -120,10 +121,7 @@ fn record(plan: &Plan<'_>, constant: &Constant, fields: &mut Vec<u64>, number: &
         },
         ConstantKind::Undef => code::UNDEF,
         ConstantKind::Poison | ConstantKind::Unresolved | ConstantKind::Global(_) => code::POISON,
-        ConstantKind::Data(ref bytes) => {
-            fields.extend(Constants::unpack(types.member(ty, 0).unwrap_or(TypeId::I8), bytes));
-            code::DATA
-        }
+        ConstantKind::Data(_) => unreachable!("it is written from its bytes"),
         ConstantKind::Splat(element) if is_data(module, constant) => record(plan, &constants[element], fields, number),
         ConstantKind::Aggregate(ref lanes) if is_data(module, constant) => {
             let mask = u64::MAX >> (64 - 8 * Constants::packed_width(types.scalar(ty)).unwrap_or(8));

@@ -5,25 +5,35 @@ use super::plan::{Plan, attributes_of, groups_of};
 use super::text_record;
 use crate::bitstream::{Op, Stream};
 use crate::codes::{MEMORY_VERSION, SIMPLE_TYPES, attribute, attribute_form as form, block, module as code, ty};
-use irloom_llvm_ir::{AttrKind, Attribute, ConstId, Global, GlobalKind, StringId, Type};
+use irloom_base::parallel;
+use irloom_llvm_ir::{AttrKind, Attribute, ConstId, Global, GlobalKind, SecondaryMap, StringId, Type};
+
+/// How many globals are worth one thread's turn.
+const BATCH: usize = 8192;
 
 /// The names of globals, comdats and partitions, one after another.
 #[derive(Default)]
 pub struct StringTable {
     pub bytes: Vec<u8>,
-    /// A comdat nearly always has the name of a global.
-    offsets: rustc_hash::FxHashMap<StringId, u64>,
+    /// Where each name ends, or else zero. A comdat nearly always has the name of a global.
+    ends: SecondaryMap<StringId, u64>,
 }
 
 impl StringTable {
     /// The offset and the length.
     pub fn add(&mut self, plan: &Plan<'_>, name: StringId) -> [u64; 2] {
         let text = &plan.module.strings[name];
-        let append = || {
+        if self.ends[name] == 0 && !text.is_empty() {
             self.bytes.extend_from_slice(text);
-            (self.bytes.len() - text.len()) as u64
-        };
-        [if text.is_empty() { 0 } else { *self.offsets.entry(name).or_insert_with(append) }, text.len() as u64]
+            self.ends[name] = self.bytes.len() as u64;
+        }
+        self.place(plan, name)
+    }
+
+    /// The same, for a name that has been added.
+    fn place(&self, plan: &Plan<'_>, name: StringId) -> [u64; 2] {
+        let length = plan.module.strings[name].len() as u64;
+        [self.ends[name] - length, length]
     }
 }
 
@@ -35,8 +45,8 @@ pub fn write_types(plan: &Plan<'_>, stream: &mut Stream) {
         stream.record(ty::COUNT, &[plan.types.items.len() as u64]);
         for &id in &plan.types.items {
             let mut name = |name: StringId| {
-                let letters: Vec<u64> = module.strings[name].iter().map(|&byte| byte.into()).collect();
-                (!letters.is_empty()).then(|| stream.record_as([(name_abbreviation, NAME)], ty::NAME, &letters));
+                let letters = &module.strings[name];
+                (!letters.is_empty()).then(|| stream.record_as([(name_abbreviation, NAME)], ty::NAME, letters));
             };
             let (code, before, after): (_, &[u64], &[u32]) = match &module.types[id] {
                 &Type::Int(bits) => (ty::INT, &[bits.into()], &[]),
@@ -162,15 +172,24 @@ pub fn write_globals(plan: &Plan<'_>, stream: &mut Stream, names: &mut StringTab
     }
     // Most fields of a global are zero or nearly so.
     const GLOBAL: &[Op] = &[Op::Fixed(5), Op::Vbr(8), Op::Vbr(6), Op::Vbr(6), Op::Array, Op::Vbr(3)];
-    let (abbreviation, mut fields) = (stream.define(GLOBAL), Vec::new());
+    let abbreviation = stream.define(GLOBAL);
     for (_, global) in module.globals() {
-        fields.clear();
-        let code = global_record(plan, global, names, &mut fields);
-        stream.record_as([(abbreviation, GLOBAL)], code, &fields);
+        [global.partition, global.name()].into_iter().for_each(|name| _ = names.add(plan, name));
     }
+    let (count, names) = (module.globals().len(), &*names);
+    let parts = parallel::map((0..count).step_by(BATCH), Vec::new, |fields, start| {
+        let mut part = Stream::within(super::MODULE_WIDTH);
+        for (_, global) in module.batch(start..count.min(start + BATCH)) {
+            fields.clear();
+            let code = global_record(plan, global, names, fields);
+            part.record_as([(abbreviation, GLOBAL)], code, fields);
+        }
+        part
+    });
+    parts.iter().for_each(|part| stream.append(part));
 }
 
-fn global_record(plan: &Plan<'_>, global: &Global, names: &mut StringTable, fields: &mut Vec<u64>) -> u32 {
+fn global_record(plan: &Plan<'_>, global: &Global, names: &StringTable, fields: &mut Vec<u64>) -> u32 {
     let optional =
         |constant: Option<ConstId>| constant.and_then(|constant| plan.value(constant)).map_or(0, |number| number + 1);
     let (linkage, visibility, dso_local) =
@@ -184,8 +203,8 @@ fn global_record(plan: &Plan<'_>, global: &Global, names: &mut StringTable, fiel
     let (section, comdat) =
         (plan.sections.optional(&global.section), global.comdat.map_or(0, |comdat| plan.comdats.optional(&comdat)));
     let (space, attrs) = (u64::from(plan.module.address_space(global)), plan.lists.optional(&attributes_of(global)));
-    let partition = names.add(plan, global.partition);
-    fields.extend(names.add(plan, global.name()));
+    let partition = names.place(plan, global.partition);
+    fields.extend(names.place(plan, global.name()));
     fields.push(plan.ty(global.value_type));
     match &global.kind {
         GlobalKind::Variable(variable) => {

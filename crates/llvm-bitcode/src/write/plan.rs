@@ -75,6 +75,7 @@ pub struct Plan<'m> {
     /// For a function, the others that take the address of one of its blocks.
     pub block_users: FxHashMap<GlobalId, Vec<GlobalId>>,
 
+    seen_types: Seen,
     seen_constants: Seen,
     seen_nodes: Seen,
     uniqued: Vec<NodeId>,
@@ -110,7 +111,7 @@ impl<'m> Plan<'m> {
         });
         let (types, values, strings, wrapped, nodes, lists, groups, bundle_tags, scopes, sections, collectors, comdats) =
             Default::default();
-        let (block_users, seen_constants, seen_nodes, uniqued, errors) = Default::default();
+        let (block_users, seen_types, seen_constants, seen_nodes, uniqued, errors) = Default::default();
         let signature_lists = vec![0; module.signatures.count()];
         let mut plan = Self {
             module,
@@ -128,6 +129,7 @@ impl<'m> Plan<'m> {
             collectors,
             comdats,
             block_users,
+            seen_types,
             seen_constants,
             seen_nodes,
             uniqued,
@@ -234,11 +236,11 @@ impl<'m> Plan<'m> {
             return;
         }
         // Only an invalid module has a struct that contains itself, but that must not keep this going.
-        let (mut pending, mut open) = (vec![(root, false)], rustc_hash::FxHashSet::default());
+        let mut pending = smallvec::SmallVec::<[_; 16]>::from_elem((root, false), 1);
         while let Some((ty, is_ready)) = pending.pop() {
             if is_ready {
                 self.types.add(ty);
-            } else if self.types.number(ty).is_none() && open.insert(ty) {
+            } else if self.seen_types.is_new(ty) {
                 pending.push((ty, true));
                 pending.extend(self.module.types.children(ty).map(|child| (child, false)));
             }
@@ -310,10 +312,10 @@ impl<'m> Plan<'m> {
     /// A linker that loads one function has to load those that name its blocks, too.
     fn find_block_users(&mut self) {
         let module = self.module;
-        if !module.constants.iter().any(|(_, constant)| matches!(constant.kind, ConstantKind::BlockAddress(..))) {
+        if !module.constants.rare().any(|(_, constant)| matches!(constant.kind, ConstantKind::BlockAddress(..))) {
             return;
         }
-        for (user, body) in module.globals().filter_map(|(id, global)| Some((id, global.body()?))) {
+        for (user, body) in module.bodies() {
             let mut pending: Vec<_> = body
                 .insts()
                 .flat_map(|(_, inst)| body.operands(inst))

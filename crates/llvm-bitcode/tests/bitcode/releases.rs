@@ -42,6 +42,22 @@ fn module(producer: Option<&str>, has_relative_ids: bool, instructions: &[(u32, 
     stream.into_bytes()
 }
 
+#[test]
+fn an_old_name_of_a_global_cannot_hold_a_nul_byte() {
+    let mut stream = Stream::within(2);
+    b"BC\xC0\xDE".iter().for_each(|&byte| stream.fixed(byte.into(), 8));
+    stream.block(8, 3, |module| {
+        module.block(17, 3, |types| {
+            types.record(1, &[2]);
+            types.record(7, &[32]); // i32
+            types.record(8, &[0, 0]); // i32*
+        });
+        module.record(7, &[1, 0, 0, 0, 0, 0]); // an external variable
+        module.block(14, 3, |names| names.record(1, &with_text(&[0], "a\0b")));
+    });
+    assert!(refusal(&stream.into_bytes()).message.contains("NUL"));
+}
+
 const RETURN: u32 = 10;
 const LOAD: u32 = 20;
 const OLD_STORE: u32 = 24;

@@ -127,9 +127,9 @@ pub struct AttrSets(Interner<AttrSet>);
 
 impl Default for AttrSets {
     fn default() -> Self {
-        let sets = Interner::default();
-        sets.intern(&AttrSet::default());
-        Self(sets)
+        let sets = Self(Interner::default());
+        sets.0.intern_by::<[Attribute]>(&[], |_| false, AttrSet::default);
+        sets
     }
 }
 
@@ -140,12 +140,18 @@ impl AttrSets {
             Attribute::String(key, _) => (u8::MAX, &strings[key]),
             _ => (attribute.kind().map_or(0, AttrKind::rank), &[][..]),
         };
-        let mut attributes: Vec<_> = attributes.into_iter().collect();
-        attributes.reverse();
+        let mut attributes: SmallVec<[_; 8]> = attributes.into_iter().collect();
         attributes.sort_by_key(order);
-        attributes.dedup_by_key(|attribute| order(attribute));
+        attributes.dedup_by(|later, kept| {
+            let is_repeat = order(later) == order(kept);
+            if is_repeat {
+                std::mem::swap(later, kept);
+            }
+            is_repeat
+        });
         let kinds = attributes.iter().filter_map(Attribute::kind).fold(0, |kinds, kind| kinds | kind.bit());
-        AttrSetId(self.0.intern(&AttrSet { kinds, attributes: attributes.into() }))
+        let matches = |set: &AttrSet| *set.attributes == *attributes;
+        AttrSetId(self.0.intern_by(&attributes[..], matches, || AttrSet { kinds, attributes: attributes[..].into() }))
     }
 
     /// `set` with `more` attributes, which replace any of their kind or key.

@@ -8,6 +8,7 @@ use num_bigint::{BigInt, Sign};
 use smallvec::SmallVec;
 use std::hash::{Hash, Hasher};
 use std::ops::Index;
+use std::sync::OnceLock;
 
 id! {
     /// A constant of a module. Two constants are the same exactly when their ids are.
@@ -135,7 +136,7 @@ impl Hash for Series<'_> {
 }
 
 #[inline]
-fn hash_of(table: &Interner<Constant>, constant: &Constant) -> u64 {
+fn hash_of(table: &Interner<Constant>, constant: &Constant) -> u32 {
     let (series, step) = match &constant.kind {
         &ConstantKind::Int(value) => (Series::Ints(value >> 8), value as u8),
         ConstantKind::Aggregate(members) if let Some(&latest) = members.iter().max() => {
@@ -147,6 +148,11 @@ fn hash_of(table: &Interner<Constant>, constant: &Constant) -> u64 {
 }
 
 impl ConstantKind {
+    #[inline(always)]
+    fn is_rare(&self) -> bool {
+        matches!(self, Self::Expr(_) | Self::BlockAddress(..) | Self::InlineAsm(_))
+    }
+
     /// The constants directly inside this one. The numbers of [`Data`](Self::Data) are not among them.
     #[inline]
     pub fn operands(&self) -> &[ConstId] {
@@ -165,14 +171,18 @@ impl ConstantKind {
 
 /// Every constant of a module, each once.
 #[derive(Clone, Debug, Default)]
-pub struct Constants(Interner<Constant>);
+pub struct Constants {
+    table: Interner<Constant>,
+    /// Set by the first of the [`rare`](Self::rare) ones.
+    has_rare: OnceLock<()>,
+}
 
 impl Index<ConstId> for Constants {
     type Output = Constant;
 
     #[inline]
     fn index(&self, id: ConstId) -> &Constant {
-        self.0.get(id.0)
+        self.table.get(id.0)
     }
 }
 
@@ -181,22 +191,39 @@ impl Constants {
     /// The constant of exactly this form. The other constructors choose the form for a value.
     #[inline]
     pub fn intern(&self, ty: TypeId, kind: ConstantKind) -> ConstId {
+        self.note(&kind);
         let constant = Constant { ty, kind };
-        ConstId(self.0.intern_hashed(hash_of(&self.0, &constant), constant))
+        ConstId(self.table.intern_hashed(hash_of(&self.table, &constant), constant))
+    }
+
+    pub(crate) fn start_runs(&mut self) {
+        self.table.start_runs();
+    }
+
+    pub(crate) fn end_runs(&mut self) {
+        self.table.end_runs(|| Constant { ty: TypeId::PTR, kind: ConstantKind::Unresolved });
+    }
+
+    #[inline(always)]
+    fn note(&self, kind: &ConstantKind) {
+        if kind.is_rare() {
+            self.has_rare.get_or_init(|| ());
+        }
     }
 
     /// A constant unlike any other, for the address of a global or a block that is still to come. It is
     /// unresolved until [`Module::add_global`](crate::Module::add_global) or [`resolve`](Self::resolve).
     pub fn new_address(&self, pointer: TypeId) -> ConstId {
-        ConstId(self.0.push(Constant { ty: pointer, kind: ConstantKind::Unresolved }))
+        ConstId(self.table.push(Constant { ty: pointer, kind: ConstantKind::Unresolved }))
     }
 
     /// Changes what a constant is, for everything that uses it. It must not come to contain itself.
     pub fn resolve(&mut self, id: ConstId, kind: ConstantKind) {
+        self.note(&kind);
         match kind {
             // A global keeps its own address, so nothing searches for that.
-            ConstantKind::Global(_) => self.0.get_mut(id.0).kind = kind,
-            _ => self.0.replace(id.0, Constant { ty: self[id].ty, kind }, hash_of),
+            ConstantKind::Global(_) => self.table.get_mut(id.0).kind = kind,
+            _ => self.table.replace(id.0, Constant { ty: self[id].ty, kind }, hash_of),
         }
     }
 
@@ -325,17 +352,22 @@ impl Constants {
 impl Constants {
     /// One more than the largest id.
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.table.len()
     }
 
     /// Whether `id` is within this module's ids.
     pub fn has(&self, id: ConstId) -> bool {
-        (id.0 as usize) < self.count()
+        self.table.has(id.0)
     }
 
     /// Every constant, also those that nothing uses.
     pub fn iter(&self) -> impl Iterator<Item = (ConstId, &Constant)> {
-        self.0.iter().map(|(index, constant)| (ConstId(index), constant))
+        self.table.iter().map(|(index, constant)| (ConstId(index), constant))
+    }
+
+    /// The expressions, addresses of blocks and inline assembly. This takes no time in a module that has none.
+    pub fn rare(&self) -> impl Iterator<Item = (ConstId, &Constant)> {
+        self.has_rare.get().into_iter().flat_map(|()| self.iter()).filter(|(_, constant)| constant.kind.is_rare())
     }
 
     /// Whether all its bits are zero.
@@ -406,7 +438,7 @@ impl Constants {
             ConstantKind::Splat(element) => Some(*element),
             ConstantKind::Aggregate(members) => members.get(index as usize).copied(),
             ConstantKind::Data(bytes) => {
-                let rest = bytes.get(index as usize * Self::packed_width(member)?..)?;
+                let rest = bytes.get((index as usize).checked_mul(Self::packed_width(member)?)?..)?;
                 Self::unpack(member, rest).next().map(|bits| self.from_bits(types, member, bits))
             }
             _ => None,

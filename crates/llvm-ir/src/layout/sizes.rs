@@ -2,6 +2,7 @@
 
 use super::spec::WidthSpec;
 use crate::{Align, Module, Type, TypeId, typing};
+use smallvec::SmallVec;
 
 /// How a type lies in memory. Sizes saturate rather than wrap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,10 +41,13 @@ enum State {
     Known(Option<Layout>),
 }
 
+const PAGE: usize = 64;
+
 /// Works out layouts, and remembers them. Make one for each thread.
 pub struct Layouts<'m> {
     module: &'m Module,
-    states: Vec<State>,
+    /// By type, in pages, so that a question about one type of a large module costs little.
+    states: Vec<Option<Box<[State; PAGE]>>>,
     unsized_types: Vec<TypeId>,
 }
 
@@ -76,12 +80,16 @@ impl<'m> Layouts<'m> {
 
     #[inline]
     fn state(&self, ty: TypeId) -> State {
-        self.states.get(ty.0 as usize).copied().unwrap_or(State::Unknown)
+        match self.states.get(ty.0 as usize / PAGE) {
+            Some(Some(page)) => page[ty.0 as usize % PAGE],
+            _ => State::Unknown,
+        }
     }
 
     fn set(&mut self, ty: TypeId, state: State) {
-        self.states.resize(self.states.len().max(ty.0 as usize + 1), State::Unknown);
-        self.states[ty.0 as usize] = state;
+        let (page, slot) = (ty.0 as usize / PAGE, ty.0 as usize % PAGE);
+        self.states.resize(self.states.len().max(page + 1), None);
+        self.states[page].get_or_insert_with(|| Box::new([State::Unknown; PAGE]))[slot] = state;
     }
 
     fn known(&self, ty: TypeId) -> Option<Layout> {
@@ -90,7 +98,7 @@ impl<'m> Layouts<'m> {
 
     /// Named structs can chain to any length, so this keeps a stack of its own.
     fn work_out(&mut self, root: TypeId) -> Option<Layout> {
-        let (module, mut pending) = (self.module, vec![(root, false)]);
+        let (module, mut pending) = (self.module, SmallVec::<[_; 16]>::from_elem((root, false), 1));
         while let Some((ty, members_are_done)) = pending.pop() {
             if members_are_done {
                 let layout = self.combine(ty);

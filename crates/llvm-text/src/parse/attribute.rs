@@ -65,7 +65,7 @@ impl Parser<'_> {
 
     /// Without `groups`, these are the contents of a group.
     fn listed_attributes(&mut self, mut groups: Option<&mut Groups>) -> Parse<AttrSetId> {
-        let (mut attributes, mut memory) = (Vec::new(), None);
+        let (mut attributes, mut memory) = (smallvec::SmallVec::<[_; 8]>::new(), None);
         loop {
             if let Some(groups) = groups.as_mut().filter(|_| self.at_group()) {
                 groups.push(self.number_after_sigil()?);

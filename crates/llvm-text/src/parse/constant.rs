@@ -201,6 +201,21 @@ impl<'p> Parser<'p> {
         Ok(members)
     }
 
+    /// The type of a member. In an array of structs it is written as `last` was, up to the bracket that follows it.
+    #[inline(always)]
+    fn repeated_type(&mut self, last: &mut Option<(&'p [u8], TypeId)>) -> Parse<TypeId> {
+        let start = self.pos;
+        if let Some((text, ty)) = *last
+            && self.text[start..].starts_with(text)
+        {
+            self.pos += text.len() - 1;
+            return Ok(ty);
+        }
+        let ty = self.ty()?;
+        *last = matches!(self.peek(), b'{' | b'[' | b'<').then(|| (&self.text[start..=self.pos], ty));
+        Ok(ty)
+    }
+
     fn aggregate(&mut self, ty: TypeId) -> Parse<ConstId> {
         let (at, constants, types) = (self.pos, &self.module.constants, &self.module.types);
         let packed = self.at_struct();
@@ -222,8 +237,9 @@ impl<'p> Parser<'p> {
         let element = types.member(ty, 0).filter(|_| brackets == *b"[]").unwrap_or(TypeId::VOID);
         let width = Constants::packed_width(element);
         let (mut bytes, mut members, mut count) = (Vec::new(), SmallVec::<[ConstId; 16]>::new(), 0);
+        let mut last_type = None;
         self.list(brackets, |this| {
-            let (member_at, member) = (this.pos, this.ty()?);
+            let (member_at, member) = (this.pos, this.repeated_type(&mut last_type)?);
             if let Some(wanted) = types.member(ty, count).filter(|&wanted| wanted != member) {
                 return Err(this.wrong_constant(member_at, &format!("`{}`", this.show(member)), wanted));
             }
@@ -232,9 +248,12 @@ impl<'p> Parser<'p> {
                 bytes.extend_from_slice(&this.number_bits(member)?.to_le_bytes());
                 bytes.truncate(bytes.len() - 8 + width);
             } else {
-                let earlier = std::mem::take(&mut bytes);
-                members
-                    .extend(Constants::unpack(element, &earlier).map(|bits| constants.from_bits(types, element, bits)));
+                if !bytes.is_empty() {
+                    let earlier = std::mem::take(&mut bytes);
+                    members.extend(
+                        Constants::unpack(element, &earlier).map(|bits| constants.from_bits(types, element, bits)),
+                    );
+                }
                 members.push(this.constant(member)?);
             }
             Ok(())

@@ -50,14 +50,12 @@ impl<'p> Parser<'p> {
         if is_definition {
             self.global_attachments(&mut attachments, true)?;
             self.expect(b'{')?;
-            let first_block = self.out.block_numbers.len();
             function.body = Some(self.function_body(at).into());
             function.personality = function.personality.or(self.old_personality.take());
-            parsed.block_numbers = first_block..self.out.block_numbers.len();
         }
         self.out.broken_globals.truncate(broken);
         (parsed.global.attachments, parsed.global.kind) = (attachments, GlobalKind::Function(function));
-        self.out.globals.push(parsed);
+        self.out.add_global(parsed);
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! Variables, aliases and ifuncs, and the properties that they share with functions.
 
-use super::output::{Groups, ParsedGlobal};
+use super::output::{Groups, Label, ParsedGlobal};
 use super::parser::{Name, Parse, Parser};
 use super::shared::AddressKey;
 use irloom_llvm_ir::{
@@ -97,7 +97,8 @@ impl Parser<'_> {
             global.visibility = Visibility::Default;
         }
         global.dso_local = prefix.dso_local || global.is_implicitly_dso_local();
-        ParsedGlobal { global, name, name_at, groups: Groups::new(), comdat: None, block_numbers: 0..0 }
+        let label = Label { name, at: Origin::at(name_at), first_block: self.out.block_numbers.len() as u32 };
+        ParsedGlobal { global, label, groups: Groups::new(), comdat: None }
     }
 
     /// Whether a global with no `@name =` starts here, as the first releases allowed.
@@ -127,7 +128,7 @@ impl Parser<'_> {
         };
         parsed.global.thread_local = thread_local;
         self.out.broken_globals.pop();
-        self.out.globals.push(parsed);
+        self.out.add_global(parsed);
         Ok(())
     }
 

@@ -2,10 +2,9 @@
 
 use super::parser::{Name, Parse, Parser};
 use hashbrown::HashTable;
-use irloom_base::Span;
+use irloom_base::{Span, hash};
 use irloom_llvm_ir::{TypeId, Value, ValueKind};
-use rustc_hash::{FxBuildHasher, FxHashMap};
-use std::hash::BuildHasher;
+use rustc_hash::FxHashMap;
 
 /// How far past the last number the table of numbers may grow. Numbers beyond go into the map of names.
 const REACH: usize = 1 << 12;
@@ -76,17 +75,13 @@ impl<'p> Locals<'p> {
 
     #[inline(always)]
     fn named_slot(&mut self, text: &'p [u8]) -> &mut Slot {
-        // The table takes its position from the low bits of a hash, and a tag from the high ones.
-        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        // Names that count up land side by side.
-        let (&last, stem) = text.split_last().unwrap_or((&0, text));
-        let hash = (FxBuildHasher.hash_one(stem) as u32).wrapping_add(u32::from(last).wrapping_mul(1 << 25 | 1));
+        let hash = hash::of_name(text);
         let named = &mut self.named;
         let is_it = |&(own, place): &(u32, u32)| own == hash && named[place as usize].0 == text;
-        let place = match self.places.find(spread(hash), is_it) {
+        let place = match self.places.find(hash::widen(hash), is_it) {
             Some(&(_, place)) => place as usize,
             None => {
-                self.places.insert_unique(spread(hash), (hash, named.len() as u32), |entry| spread(entry.0));
+                self.places.insert_unique(hash::widen(hash), (hash, named.len() as u32), |entry| hash::widen(entry.0));
                 named.push((text, EMPTY_SLOT));
                 named.len() - 1
             }

@@ -37,13 +37,13 @@ pub(crate) use global::can_stand_without_type;
 pub use lexemes::Lexemes;
 
 use irloom_base::{BYTE_ORDER_MARK, Diagnostic, limits, parallel};
-use irloom_llvm_ir::Module;
-use irloom_llvm_ir::{Opcode, TypeId, Types};
+use irloom_llvm_ir::{Global, Module, Opcode, TypeId, Types};
 use irloom_llvm_upgrade::OldForm;
 use link::Linker;
-use output::Output;
+use output::{AllGlobals, Output};
 use parser::Parser;
 use shared::Shared;
+use std::sync::Mutex;
 
 /// How to read text.
 #[derive(Clone, Copy, Debug, Default)]
@@ -89,31 +89,42 @@ pub(crate) fn parse_in_chunks(text: &[u8], options: Options, mut chunk_bytes: us
         linker.set_target(head, &late_settings);
 
         let shared = Shared::new(options, has_old_calls, split::guess_node_numbers(text));
-        let new_parser = || Parser::new(text, &linker.module, &shared);
-        let chunks = parallel::map(0..split.count(), new_parser, |parser, chunk| parser.chunk(split, chunk));
-        let mut chunks: Vec<Output> = chunks.into_iter().flatten().collect();
+        let read = |module: &Module| read_chunks(module, &shared, split);
+        let (mut chunks, globals) =
+            if split.count() > 1 { linker.module.fill_in_parallel(read) } else { read(&linker.module) };
 
         if chunks.windows(2).any(|pair| pair[0].end != pair[1].start) {
             chunk_bytes = usize::MAX;
         } else if late_settings.is_empty() && chunks.iter().any(|chunk| !chunk.settings.is_empty()) {
             late_settings = chunks.iter_mut().flat_map(|chunk| chunk.settings.drain(..)).collect();
-        } else if !has_old_calls && !options.strict && shows_old_calls(&chunks, &linker.module.types) {
+        } else if !has_old_calls && !options.strict && shows_old_calls(&chunks, &globals, &linker.module.types) {
             has_old_calls = true;
         } else {
-            return linker.link(&shared, chunks);
+            return linker.link(&shared, chunks, globals);
         }
     }
 }
 
+fn read_chunks(module: &Module, shared: &Shared, split: split::Chunks<'_>) -> (Vec<Output>, Vec<Global>) {
+    let globals = Mutex::new(AllGlobals::default());
+    let read = |parser: &mut Parser<'_>, chunk| {
+        let mut output = parser.chunk(split, chunk);
+        let own = output.as_mut().map(|output| std::mem::take(&mut output.globals));
+        parallel::lock(&globals).add(chunk, own.unwrap_or_default());
+        output
+    };
+    let chunks = parallel::map(0..split.count(), || Parser::new(split.text, module, shared), read);
+    (chunks.into_iter().flatten().collect(), std::mem::take(&mut parallel::lock(&globals).in_order))
+}
+
 /// Whether `call T (…)* @f` names the type of the callee, as it did before LLVM 3.7, or that of the result.
-fn shows_old_calls(chunks: &[Output], types: &Types) -> bool {
+fn shows_old_calls(chunks: &[Output], globals: &[Global], types: &Types) -> bool {
     let calls = || chunks.iter().flat_map(|chunk| &chunk.doubtful_calls);
     if calls().next().is_none() {
         return false;
     }
-    let globals = || chunks.iter().flat_map(|chunk| &chunk.globals).map(|parsed| &parsed.global);
     let declared: rustc_hash::FxHashMap<_, _> =
-        globals().map(|global| (Some(global.address()), global.value_type)).collect();
+        globals.iter().map(|global| (Some(global.address()), global.value_type)).collect();
     let is_as_old = |&(form, _): &(OldForm, usize)| form.last_release() <= OldForm::CalleePointerType.last_release();
     if calls().any(|(callee, ty)| declared.get(callee) == Some(ty))
         || chunks.iter().flat_map(|chunk| &chunk.old_forms).any(is_as_old)
@@ -121,7 +132,7 @@ fn shows_old_calls(chunks: &[Output], types: &Types) -> bool {
         return true;
     }
     // With no old form, a `load` or `getelementptr` has the type that came with LLVM 3.7.
-    let mut insts = globals().filter_map(|global| global.body()).flat_map(|body| body.insts());
+    let mut insts = globals.iter().filter_map(|global| global.body()).flat_map(|body| body.insts());
     let is_newer = insts.any(|(_, inst)| matches!(inst.opcode, Opcode::Load | Opcode::GetElementPtr));
     // Varargs were the reason to write the callee's type, and few functions return a pointer to such a function.
     let returns_pointer = |ty: &TypeId| types.function_parts(*ty).is_some_and(|parts| types.is_ptr(parts.0));

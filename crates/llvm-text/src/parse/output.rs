@@ -2,7 +2,7 @@
 
 use super::parser::Name;
 use super::shared::AddressKey;
-use irloom_base::Diagnostic;
+use irloom_base::{Diagnostic, InOrder};
 use irloom_llvm_ir::metadata::Batch;
 use irloom_llvm_ir::summary::Entry;
 use irloom_llvm_ir::{
@@ -10,7 +10,6 @@ use irloom_llvm_ir::{
 };
 use irloom_llvm_upgrade::{OldField, OldForm};
 use smallvec::SmallVec;
-use std::ops::Range;
 
 /// The numbers of the `#N` on a function, a call or a variable.
 pub type Groups = SmallVec<[u32; 2]>;
@@ -18,12 +17,18 @@ pub type Groups = SmallVec<[u32; 2]>;
 /// A global, with what it names that may be defined later.
 pub struct ParsedGlobal {
     pub global: Global,
-    pub name: Name<StringId>,
-    pub name_at: usize,
+    pub label: Label,
     pub groups: Groups,
     pub comdat: Option<(StringId, usize)>,
-    /// Its part of [`Output::block_numbers`].
-    pub block_numbers: Range<usize>,
+}
+
+/// What the text says of each global that the model does not keep.
+#[derive(Clone, Copy)]
+pub struct Label {
+    pub name: Name<StringId>,
+    pub at: Origin,
+    /// Where its part of [`Output::block_numbers`] starts.
+    pub first_block: u32,
 }
 
 /// `uselistorder_bb @function, %block, { positions }`
@@ -57,7 +62,11 @@ pub struct Output {
     pub settings: Vec<(Setting, Vec<u8>, usize)>,
     pub inline_asm: Vec<u8>,
     pub comdats: Vec<Comdat>,
-    pub globals: Vec<ParsedGlobal>,
+    /// These move on to [`AllGlobals`]. The next three lists know a global by its place among them.
+    pub globals: Vec<Global>,
+    pub labels: Vec<Label>,
+    pub group_uses: Vec<(u32, u32)>,
+    pub comdat_uses: Vec<(u32, StringId, usize)>,
     /// For each block of each function, the number that it has if it has no name.
     pub block_numbers: Vec<u32>,
     /// Globals whose definitions could not be read. Their uses are not reported as well.
@@ -80,4 +89,33 @@ pub struct Output {
     pub use_list_orders: Vec<UseListOrder>,
     pub block_orders: Vec<BlockOrder>,
     pub summary: Vec<Entry>,
+}
+
+impl Output {
+    pub fn add_global(&mut self, ParsedGlobal { global, label, groups, comdat }: ParsedGlobal) {
+        let place = self.globals.len() as u32;
+        self.globals.push(global);
+        self.labels.push(label);
+        self.group_uses.extend(groups.iter().map(|&number| (place, number)));
+        self.comdat_uses.extend(comdat.map(|(name, at)| (place, name, at)));
+    }
+}
+
+/// The globals of the chunks, gathered as each is read, so that the memory of one chunk can serve the next.
+#[derive(Default)]
+pub struct AllGlobals {
+    waiting: InOrder<Vec<Global>>,
+    pub in_order: Vec<Global>,
+}
+
+impl AllGlobals {
+    pub fn add(&mut self, chunk: usize, globals: Vec<Global>) {
+        for ready in self.waiting.add(chunk, globals) {
+            // Room that is never used costs nothing, and each move to more room costs a copy.
+            if ready.len() > self.in_order.capacity() - self.in_order.len() {
+                self.in_order.reserve(7 * self.in_order.len() + ready.len());
+            }
+            self.in_order.extend(ready);
+        }
+    }
 }

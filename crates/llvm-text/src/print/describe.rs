@@ -8,16 +8,20 @@ use irloom_llvm_ir::{ConstId, GlobalId, InstId, Module, NodeId, Record, TypeId, 
 const LONGEST: usize = 400;
 
 /// The text on one line. The printer escapes all but ASCII.
-fn one_line(text: &[u8]) -> String {
-    let shown = String::from_utf8_lossy(&text[..text.len().min(LONGEST)]);
-    shown.lines().map(str::trim_start).collect::<Vec<_>>().join(" ") + if text.len() > LONGEST { "…" } else { "" }
+fn one_line(mut text: String) -> String {
+    let is_long = text.len() > LONGEST;
+    text.truncate(text.floor_char_boundary(LONGEST));
+    if text.contains('\n') {
+        text = text.lines().map(str::trim_start).collect::<Vec<_>>().join(" ");
+    }
+    if is_long { text + "…" } else { text }
 }
 
 /// A name without its sigil, in quotes if it needs them.
 pub fn describe_name(name: &[u8]) -> String {
     let mut out = Vec::new();
     put_name(&mut out, &name[..name.len().min(LONGEST + 1)]);
-    one_line(&out)
+    one_line(String::from_utf8_lossy(&out).into())
 }
 
 /// A type. This needs no survey of the module, so a struct with no name is `%<numbered>`.
@@ -28,7 +32,7 @@ pub fn describe_type(module: &Module, ty: TypeId) -> String {
 impl Excerpts {
     /// The [`text`](Self::text) of a part on one line, cut short if it is long.
     pub fn line(&self, module: &Module, excerpt: Excerpt<'_>) -> String {
-        one_line(self.text(module, excerpt).as_bytes())
+        one_line(self.text(module, excerpt))
     }
 }
 

@@ -60,6 +60,7 @@ impl Excerpts {
     pub fn text(&self, module: &Module, excerpt: Excerpt<'_>) -> String {
         let options = PrintOptions::default();
         let mut printer = Printer::new(module, &self.numbering, &options);
+        printer.out.reserve(64);
         match excerpt {
             Excerpt::Type(ty) => printer.ty(ty),
             Excerpt::Constant(constant) => printer.typed_constant(constant),
@@ -85,7 +86,10 @@ impl Excerpts {
                 self.within(&mut printer, function, |printer, body| printer.lone_block(body, block));
             }
         }
-        String::from_utf8_lossy(printer.out.trim_ascii()).into_owned()
+        let mut text = printer.out;
+        text.truncate(text.trim_ascii_end().len());
+        text.drain(..text.len() - text.trim_ascii_start().len());
+        String::from_utf8(text).expect("the printer escapes all but ASCII")
     }
 
     fn within(&self, printer: &mut Printer<'_>, function: GlobalId, part: impl FnOnce(&mut Printer<'_>, &Body)) {

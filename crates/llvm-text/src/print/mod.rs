@@ -85,7 +85,11 @@ pub fn print(module: &Module, options: &PrintOptions, out: &mut (dyn Write + Sen
     parallel::write_in_order(
         out,
         pieces.len(),
-        || Printer::new(module, &numbering, options),
+        || {
+            let mut printer = Printer::new(module, &numbering, options);
+            printer.keeps_spellings = true;
+            printer
+        },
         |printer, piece, buffer| {
             std::mem::swap(&mut printer.out, buffer);
             pieces[piece].iter().for_each(|&(part, _)| printer.part(part, &globals));

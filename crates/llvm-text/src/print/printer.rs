@@ -44,6 +44,8 @@ pub struct Printer<'m> {
     /// The numbers of the blocks of each function whose blocks' addresses have been printed.
     pub block_numbers: FxHashMap<GlobalId, Vec<u32>>,
     spellings: Spellings,
+    /// Whether to keep spellings. Their tables are as long as the module has ids, which only a whole text repays.
+    pub keeps_spellings: bool,
     depth: u32,
 }
 
@@ -108,7 +110,7 @@ pub fn put_name(out: &mut Vec<u8>, name: &[u8]) {
 impl<'m> Printer<'m> {
     pub fn new(module: &'m Module, numbering: &'m Numbering, options: &'m PrintOptions) -> Self {
         let (out, locals, block_numbers, spellings) = Default::default();
-        Self { module, numbering, options, out, locals, block_numbers, spellings, depth: 0 }
+        Self { module, numbering, options, out, locals, block_numbers, spellings, keeps_spellings: false, depth: 0 }
     }
 
     #[inline(always)]
@@ -207,7 +209,7 @@ impl<'m> Printer<'m> {
         let start = self.out.len();
         spell(self);
         let (spelling, Spellings { tables, bytes }) = (&self.out[start..], &mut self.spellings);
-        if spelling.len() <= LONGEST_KEPT && bytes.len() < i32::MAX as usize {
+        if self.keeps_spellings && spelling.len() <= LONGEST_KEPT && bytes.len() < i32::MAX as usize {
             let table = &mut tables[table as usize];
             table.resize(table.len().max(index + 1), (0, 0));
             bytes.truncate(bytes.len().saturating_sub(STRIDE));

@@ -82,10 +82,11 @@ fn examine(module: &mut Module, id: GlobalId, reading: Reading) -> Option<Retire
 }
 
 pub fn upgrade(module: &mut Module, reading: Reading) -> Vec<Diagnostic> {
-    let candidates = module.globals().filter(|&(id, global)| {
-        global.function().is_some() && global.is_declaration() && module.name(id).starts_with(PREFIX.as_bytes())
+    let candidates = module.globals_where(|global| {
+        global.function().is_some()
+            && global.is_declaration()
+            && module.strings[global.name()].starts_with(PREFIX.as_bytes())
     });
-    let candidates: Vec<_> = candidates.map(|(id, _)| id).collect();
     let intrinsics = candidates.into_iter().filter_map(|id| examine(module, id, reading)).collect();
     let mut diagnostics = replace(module, intrinsics, reading);
     let runtime = objc::plans(module).into_iter().map(|(id, plan)| Retired { id, plan, is_stand_in: false }).collect();

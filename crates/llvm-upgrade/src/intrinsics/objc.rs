@@ -38,7 +38,7 @@ fn mend_inline_markers(module: &mut Module) {
             (id, InlineAsm { template: module.strings.intern(text.replacen("# marker", "; marker", 1)), ..**asm })
         })
     };
-    for (id, asm) in module.constants.iter().filter_map(mended).collect::<Vec<_>>() {
+    for (id, asm) in module.constants.rare().filter_map(mended).collect::<Vec<_>>() {
         module.constants.resolve(id, ConstantKind::InlineAsm(asm.into()));
     }
 }

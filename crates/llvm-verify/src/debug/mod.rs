@@ -46,6 +46,7 @@ fn first_debug_info(module: &Module) -> Option<Subject> {
     if let Some(list) = module.metadata.named.iter().position(|list| is_debug_list(&module.strings[list.name])) {
         return Some(Subject::Named(list));
     }
+    module.metadata.iter().next()?;
     module.globals().find_map(|(id, global)| {
         if global.attachment(KindId::DBG).is_some() {
             return Some(Subject::Global(id));

@@ -40,8 +40,8 @@ impl Declaration {
     }
 
     pub fn new(module: &Module, global: GlobalId) -> Option<Self> {
-        let name = module.name(global);
-        module[global].function().filter(|_| name.starts_with(PREFIX.as_bytes()))?;
+        module[global].function()?;
+        let name = Some(module.name(global)).filter(|name| name.starts_with(PREFIX.as_bytes()))?;
         let intrinsic = Intrinsic::find(name);
         let flaw = intrinsic.and_then(|intrinsic| match intrinsic.overloads(module, module[global].value_type) {
             Ok(overloads) => {

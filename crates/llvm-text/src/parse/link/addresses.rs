@@ -19,6 +19,18 @@ pub struct Undeclared {
 /// The blocks by name of each function that has been asked for one.
 type BlockIndex = FxHashMap<GlobalId, FxHashMap<Name<StringId>, BlockId>>;
 
+/// The numbers of a function's blocks, and then those of other functions.
+fn block_numbers(chunks: &[Output], function: GlobalId) -> &[u32] {
+    let mut place = function.index();
+    for chunk in chunks {
+        match chunk.labels.get(place) {
+            Some(label) => return &chunk.block_numbers[label.first_block as usize..],
+            None => place -= chunk.labels.len(),
+        }
+    }
+    &[]
+}
+
 impl Linker<'_> {
     /// Resolves the addresses of blocks, and reports globals that are not defined, apart from intrinsics.
     pub(super) fn resolve_addresses(&mut self, chunks: &[Output]) -> Vec<Undeclared> {
@@ -96,7 +108,7 @@ impl Linker<'_> {
         name: Name<StringId>,
         at: usize,
     ) -> Option<BlockId> {
-        let (module, (chunk, numbers)) = (&self.module, self.block_numbers[function.index()].clone());
+        let module = &self.module;
         let Some(body) = module[function].body() else {
             self.report(at, "undefined-block", "only a function with a body has blocks");
             return None;
@@ -107,7 +119,7 @@ impl Linker<'_> {
                 text => Name::Text(module.strings.intern(text)),
             };
             body.blocks()
-                .zip(&chunks[chunk].block_numbers[numbers])
+                .zip(block_numbers(chunks, function))
                 .map(|(block, &number)| (name(block, number), block))
                 .collect()
         });

@@ -1,10 +1,13 @@
 //! Globals, with their comdats and attribute groups.
 
-use super::Linker;
+use super::{Linker, offset};
 use crate::describe_name;
-use crate::parse::output::{Output, ParsedGlobal};
+use crate::parse::output::{Label, Output};
 use crate::parse::parser::Name;
-use irloom_llvm_ir::{Align, AttrKind, AttrSetId, ComdatId, GlobalKind, Module, Origin, StringId};
+use irloom_llvm_ir::{
+    Align, AttrKind, AttrSetId, Attribute, ComdatId, EntityRef, Function, Global, GlobalId, GlobalKind, Module,
+    SecondaryMap, StringId,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The attribute groups, and what they have added up to so far.
@@ -28,8 +31,15 @@ impl Groups {
     }
 }
 
+/// The names and numbers that globals have taken so far.
+#[derive(Default)]
+struct Names {
+    owners: SecondaryMap<StringId, Option<GlobalId>>,
+    next_number: u32,
+}
+
 impl Linker<'_> {
-    pub(super) fn add_globals(&mut self, chunks: &mut [Output]) {
+    pub(super) fn add_globals(&mut self, chunks: &mut [Output], mut globals: Vec<Global>) {
         let mut groups = Groups::default();
         for &(number, set) in chunks.iter().flat_map(|chunk| &chunk.groups) {
             let sum = groups.sum(&self.module, groups.sets.get(&number).copied().unwrap_or_default(), set);
@@ -44,21 +54,34 @@ impl Linker<'_> {
         let comdats = self.add_comdats(chunks);
         let broken_comdats: FxHashSet<_> =
             chunks.iter().flat_map(|chunk| chunk.broken_comdats.iter().copied()).collect();
-        self.module.reserve_globals(chunks.iter().map(|chunk| chunk.globals.len()).sum());
-        let mut next_number = 0;
-        for (index, chunk) in chunks.iter_mut().enumerate() {
-            for mut parsed in std::mem::take(&mut chunk.globals) {
-                self.apply_groups(&mut parsed, &mut groups);
-                if let Some((name, at)) = parsed.comdat {
-                    parsed.global.comdat = comdats.get(&name).copied();
-                    if parsed.global.comdat.is_none() && !broken_comdats.contains(&name) {
-                        let name = describe_name(&self.module.strings[name]);
-                        self.report(at, "undefined-comdat", format_args!("the comdat `${name}` is not defined"));
-                    }
+        let mut rest = &mut globals[..];
+        for chunk in chunks.iter() {
+            let own = rest.split_off_mut(..chunk.labels.len()).expect("each label is that of a global");
+            for &(place, number) in &chunk.group_uses {
+                let set = match &mut own[place as usize].kind {
+                    GlobalKind::Variable(variable) => &mut variable.attrs,
+                    GlobalKind::Function(function) => &mut function.attrs.function,
+                    GlobalKind::Alias(_) | GlobalKind::IFunc(_) => continue,
+                };
+                *set = groups.apply(&self.module, *set, &[number]);
+            }
+            for &(place, name, at) in &chunk.comdat_uses {
+                own[place as usize].comdat = comdats.get(&name).copied();
+                if own[place as usize].comdat.is_none() && !broken_comdats.contains(&name) {
+                    let name = describe_name(&self.module.strings[name]);
+                    self.report(at, "undefined-comdat", format_args!("the comdat `${name}` is not defined"));
                 }
-                self.add_global(index, parsed, &mut next_number);
             }
         }
+
+        let mut names = Names::default();
+        for (&label, index) in chunks.iter().flat_map(|chunk| &chunk.labels).zip(0..) {
+            self.check_name(label, &mut globals[..=index], &mut names);
+            take_alignment_from_attributes(&self.module, &mut globals[index]);
+            globals[index].attachments.sort_by_key(|attachment| attachment.kind);
+        }
+        globals.shrink_to_fit();
+        self.module.add_globals(globals);
     }
 
     fn add_comdats(&mut self, chunks: &mut [Output]) -> FxHashMap<StringId, ComdatId> {
@@ -78,57 +101,39 @@ impl Linker<'_> {
         ids
     }
 
-    fn apply_groups(&self, parsed: &mut ParsedGlobal, groups: &mut Groups) {
-        let (module, global) = (&self.module, &mut parsed.global);
-        match &mut global.kind {
-            GlobalKind::Variable(variable) => variable.attrs = groups.apply(module, variable.attrs, &parsed.groups),
-            GlobalKind::Function(function) => {
-                let mut set = groups.apply(module, function.attrs.function, &parsed.groups);
-                if let Some(bytes) = module.attrs[set].int(AttrKind::Alignment) {
-                    global.align = Align::from_bytes(bytes);
-                    set = module.attrs.filtered(
-                        set,
-                        |attribute| attribute.kind() != Some(AttrKind::Alignment),
-                        &module.strings,
-                    );
-                }
-                function.attrs.function = set;
-            }
-            GlobalKind::Alias(_) | GlobalKind::IFunc(_) => {}
-        }
-    }
-
-    fn add_global(&mut self, chunk: usize, parsed: ParsedGlobal, next_number: &mut u32) {
-        let ParsedGlobal { mut global, name, name_at, block_numbers, .. } = parsed;
-        let number = match name {
-            Name::Text(StringId::EMPTY) => Some(*next_number),
-            Name::Number(number) => Some(number),
-            Name::Text(_) => None,
+    /// Checks the name or the number of the last of `globals` against the others.
+    fn check_name(&mut self, Label { name, at, .. }: Label, globals: &mut [Global], names: &mut Names) {
+        let (id, next_number) = (GlobalId::new(globals.len() - 1), names.next_number);
+        let (first, number) = match name {
+            Name::Text(StringId::EMPTY) => (*self.numbered_globals.entry(next_number).or_insert(id), Some(next_number)),
+            Name::Number(number) => (*self.numbered_globals.entry(number).or_insert(id), Some(number)),
+            Name::Text(text) => (*names.owners[text].get_or_insert(id), None),
         };
-        let first = self.module.global_at(global.address()).or_else(|| match name {
-            Name::Text(text) => self.module.global_named(text),
-            Name::Number(_) => None,
-        });
-        if number.is_some_and(|number| number < *next_number) {
+        if number.is_some_and(|number| number < next_number) {
             let message = format!(
                 "`@{}` is out of order: numbers go up, and the next free one is `@{next_number}`",
                 self.spell(name)
             );
-            self.report(name_at, "numbering", message);
-        } else if let Some(first) = first {
-            self.redefinition(Origin::at(name_at), format_args!("`@{}`", self.spell(name)), self.module[first].origin);
+            self.report(offset(at), "numbering", message);
+        } else if first != id {
+            self.redefinition(at, format_args!("`@{}`", self.spell(name)), globals[first.index()].origin);
         }
-        if first.is_some() {
+        if first != id {
             // The uses stay with the first definition. This one is kept too, so that its own errors are found.
-            let address = self.module.constants.new_address(self.module.constants[global.address()].ty);
-            global = global.with_address(address);
+            let (global, constants) = (&mut globals[id.index()], &self.module.constants);
+            *global = global.clone().with_address(constants.new_address(constants[global.address()].ty));
         }
-        global.attachments.sort_by_key(|attachment| attachment.kind);
-        let id = self.module.add_global(global);
-        self.block_numbers.push((chunk, block_numbers));
-        if let Some(number) = number {
-            self.numbered_globals.entry(number).or_insert(id);
-            *next_number = number.saturating_add(1).max(*next_number);
-        }
+        names.next_number = number.map_or(0, |number| number.saturating_add(1)).max(next_number);
+    }
+}
+
+/// A function's alignment may stand among its attributes.
+fn take_alignment_from_attributes(module: &Module, global: &mut Global) {
+    if let GlobalKind::Function(Function { attrs, .. }) = &mut global.kind
+        && let Some(bytes) = module.attrs[attrs.function].int(AttrKind::Alignment)
+    {
+        global.align = Align::from_bytes(bytes);
+        let is_other = |attribute: &Attribute| attribute.kind() != Some(AttrKind::Alignment);
+        attrs.function = module.attrs.filtered(attrs.function, is_other, &module.strings);
     }
 }

@@ -14,7 +14,7 @@ use super::shared::Shared;
 use super::{Options, Parsed};
 use irloom_base::{Diagnostic, Span};
 use irloom_llvm_ir::layout::DataLayout;
-use irloom_llvm_ir::{GlobalId, Module, Origin, StringId, Triple, Value};
+use irloom_llvm_ir::{Global, GlobalId, Module, Origin, StringId, Triple, Value};
 use irloom_llvm_upgrade as upgrade;
 use rustc_hash::FxHashMap;
 use std::fmt::Display;
@@ -25,8 +25,6 @@ pub struct Linker<'t> {
     pub module: Module,
     diagnostics: Vec<Diagnostic>,
     numbered_globals: FxHashMap<u32, GlobalId>,
-    /// For each global, its chunk and its part of that chunk's block numbers.
-    block_numbers: Vec<(usize, std::ops::Range<usize>)>,
     /// The data layout that the module ends up with. The text is read under the one that it gives.
     upgraded_layout: Option<DataLayout>,
 }
@@ -39,7 +37,6 @@ impl<'t> Linker<'t> {
             module: Module::default(),
             diagnostics: Vec::new(),
             numbered_globals: FxHashMap::default(),
-            block_numbers: Vec::new(),
             upgraded_layout: None,
         }
     }
@@ -91,7 +88,7 @@ impl<'t> Linker<'t> {
         self.upgraded_layout = upgrade::data_layout(&self.module.data_layout, &self.module.triple);
     }
 
-    pub fn link(mut self, shared: &Shared, mut chunks: Vec<Output>) -> Parsed {
+    pub fn link(mut self, shared: &Shared, mut chunks: Vec<Output>, globals: Vec<Global>) -> Parsed {
         let module = &mut self.module;
         if [shared.node_count(), module.constants.count(), module.strings.count()]
             .iter()
@@ -111,7 +108,7 @@ impl<'t> Linker<'t> {
             old_fields.append(&mut chunk.old_fields);
         }
         self.check_types(shared);
-        self.add_globals(&mut chunks);
+        self.add_globals(&mut chunks, globals);
         self.add_nodes(shared, &mut chunks);
         let undeclared = self.resolve_addresses(&chunks);
         self.check_use_list_orders(&mut chunks);
