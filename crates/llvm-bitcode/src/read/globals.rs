@@ -14,6 +14,7 @@ use irloom_llvm_ir::{
     Global, GlobalId, GlobalKind, Linkage, Module, ObjectFormat, Origin, Sanitizers, Selection, StringId, ThreadLocal,
     TypeId, UnnamedAddr, Variable, Visibility,
 };
+use rustc_hash::FxHashMap;
 
 /// What the records of globals name by number, and what they leave for later.
 #[derive(Default)]
@@ -22,6 +23,7 @@ pub struct Globals {
     sections: Vec<StringId>,
     collectors: Vec<StringId>,
     comdats: Vec<ComdatId>,
+    comdats_by_name: ComdatsByName,
     /// For each global, the numbers, counted from one, of its initializer or target, prefix and prologue.
     held: Vec<[u64; 3]>,
     implicit_comdats: Vec<GlobalId>,
@@ -29,6 +31,17 @@ pub struct Globals {
     pub definitions: Vec<(GlobalId, Typed)>,
     /// The module's hash, for its summary.
     pub hash: Vec<u64>,
+}
+
+/// Records that give one name mean one comdat.
+#[derive(Default)]
+struct ComdatsByName(FxHashMap<StringId, ComdatId>);
+
+impl ComdatsByName {
+    fn get_or_add(&mut self, module: &mut Module, name: StringId) -> ComdatId {
+        let new = Comdat { name, selection: Selection::Any, origin: Origin::NONE };
+        *self.0.entry(name).or_insert_with(|| module.comdats.push(new))
+    }
 }
 
 pub fn is_global(code: u32) -> bool {
@@ -96,11 +109,9 @@ impl Globals {
                 } else {
                     module.strings.intern(as_name(&bytes(fields.counted()?))?)
                 };
-                self.comdats.push(module.comdats.push(Comdat {
-                    name,
-                    selection: selection.unwrap_or(Selection::Any),
-                    origin: Origin::NONE,
-                }));
+                let comdat = self.comdats_by_name.get_or_add(module, name);
+                module.comdats[comdat].selection = selection.unwrap_or(Selection::Any);
+                self.comdats.push(comdat);
             }
             _ if is_global(code) => self.global(module, tables, code, Fields(fields))?,
             code::DEPENDENT_LIBRARY | code::NAMES_OFFSET | code::METADATA_COUNT => {}
@@ -293,7 +304,7 @@ impl Globals {
     }
 
     /// Gives the globals their constants, now that those are read.
-    pub fn finish(&self, module: &mut Module, values: &[Slot]) -> Read<()> {
+    pub fn finish(&mut self, module: &mut Module, values: &[Slot]) -> Read<()> {
         let constant = |number| -> Read<Option<ConstId>> {
             Ok(optional_entry(values, number)?.and_then(|slot| slot.value.as_constant()))
         };
@@ -312,8 +323,8 @@ impl Globals {
             ObjectFormat::MachO | ObjectFormat::Xcoff | ObjectFormat::DxContainer
         ) {
             for &id in &self.implicit_comdats {
-                let comdat = Comdat { name: module[id].name(), selection: Selection::Any, origin: Origin::NONE };
-                module[id].comdat = (!comdat.name.is_empty()).then(|| module.comdats.push(comdat));
+                let name = module[id].name();
+                module[id].comdat = (!name.is_empty()).then(|| self.comdats_by_name.get_or_add(module, name));
             }
         }
         Ok(())

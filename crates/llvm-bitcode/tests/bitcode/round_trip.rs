@@ -131,3 +131,23 @@ fn a_label_or_metadata_is_refused_where_it_would_become_another_value() {
         assert_eq!(write(&parsed.module).unwrap_err().diagnostics[0].code, "unwritable-operand", "{code}");
     }
 }
+
+#[test]
+fn the_second_local_of_one_name_gets_a_number() {
+    let mut module = parse(b"define void @f(i8 %a) { %b = alloca i8  ret void }", Options::default()).module;
+    module.change_bodies(|_, _, body| {
+        let (first, _) = body.insts().next().unwrap();
+        body.set_name(first.into(), b"a");
+    });
+    assert!(crate::listing(&write(&module).unwrap()).contains("@f(i8 %a) {\n  %a1 = alloca"));
+}
+
+#[test]
+fn two_comdats_of_one_name_are_one() {
+    let mut bytes = assembled(
+        "$left = comdat any  $lift = comdat any  @a = global i8 0, comdat($left)  @b = global i8 0, comdat($lift)",
+    );
+    let place = bytes.windows(4).rposition(|word| word == b"lift").unwrap();
+    bytes[place + 1] = b'e';
+    assert_eq!(crate::listing(&bytes).matches("$left = comdat").count(), 1);
+}
