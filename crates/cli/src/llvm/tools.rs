@@ -148,7 +148,7 @@ impl DisFlags {
     fn print_modules(&self, file: &Path, input: &[u8], report: &mut Report) -> Result<(), Report> {
         let modules = bitcode::File::parse(input)?.modules;
         for (index, entry) in modules.iter().enumerate() {
-            let (mut module, _) = bitcode::Reader::new(entry)?.finish()?;
+            let (mut module, _) = bitcode::Reader::read_whole(entry, false)?;
             if llvm::has_current_debug_version(&module) {
                 let errors = verify_or_strip(&mut module, report);
                 if !errors.is_empty() {

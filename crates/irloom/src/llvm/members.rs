@@ -27,7 +27,7 @@ impl Member<'_> {
     /// # Errors
     /// Those of [`Reader`].
     pub fn read(&self, options: Options) -> Result<(Module, Vec<Diagnostic>), Report> {
-        Reader::new(&self.entry.clone()?)?.strict(options.strict).finish()
+        Reader::read_whole(&self.entry.clone()?, options.strict)
     }
 
     /// Reads what [`extract`](super::extract) keeps of the functions called `names`, unless it is recursive. The other

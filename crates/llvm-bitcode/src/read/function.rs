@@ -10,6 +10,7 @@ use crate::codes::{block, function as code, name, use_list};
 use crate::file::{Failure, each_record};
 use hashbrown::HashTable;
 use irloom_base::hash;
+use irloom_base::parallel::lock;
 use irloom_llvm_ir::layout::Layouts;
 use irloom_llvm_ir::{
     Attachment, BlockId, Body, Bundle, ConstId, EntityRef, Inst, InstId, KindId, Module, NodeId, Origin, RecordKind,
@@ -56,14 +57,14 @@ pub struct FunctionReader<'r> {
 
 impl Drop for FunctionReader<'_> {
     fn drop(&mut self) {
-        self.tables.spare_values().push(std::mem::take(&mut self.values));
+        lock(&self.tables.spare_values).push(std::mem::take(&mut self.values));
     }
 }
 
 impl<'r> FunctionReader<'r> {
     pub fn new(metadata: MetadataReader<'r>) -> Self {
         let (module, tables) = (metadata.module, metadata.tables);
-        let spare_values = tables.spare_values().pop();
+        let spare_values = lock(&tables.spare_values).pop();
         Self {
             module,
             tables,

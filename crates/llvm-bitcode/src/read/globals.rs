@@ -75,6 +75,7 @@ struct Common {
     align: u64,
     section: u64,
     comdat: Option<u64>,
+    has_body: bool,
     partition: StringId,
     held: [u64; 3],
 }
@@ -182,7 +183,7 @@ impl Globals {
         let id = module.add_global(global);
         self.held.push(common.held);
         self.implicit_comdats.extend((had_comdat && matches!(code, code::VARIABLE | code::FUNCTION)).then_some(id));
-        self.definitions.extend(module[id].body().map(|_| (id, ty)));
+        self.definitions.extend(common.has_body.then_some((id, ty)));
         Ok(())
     }
 
@@ -243,9 +244,8 @@ impl Globals {
     ) -> Read<(u64, GlobalKind)> {
         let (_, params, _) =
             module.types.function_parts(ty.ty).ok_or(malformed!("a function does not have a function type"))?;
-        let (convention, is_declaration) =
-            (CallingConvention(fields.next()? as u32 & CallingConvention::MAX), fields.next()? != 0);
-        common.linkage = fields.next()?;
+        let convention = CallingConvention(fields.next()? as u32 & CallingConvention::MAX);
+        (common.has_body, common.linkage) = (fields.next()? == 0, fields.next()?);
         let mut attrs = tables.attribute_list(fields.next()?);
         if tables.types.has_typed_pointers {
             // An interrupt handler's frame was passed by value without saying so.
@@ -273,16 +273,7 @@ impl Globals {
         (common.held[1], common.held[0], common.dso_local) = (fields.or_zero(), fields.or_zero(), fields.or_zero());
         let space = fields.optional().unwrap_or(module.data_layout.program_space.into());
         common.partition = self.name(module, tables, fields)?;
-        Ok((
-            space,
-            GlobalKind::Function(Function {
-                convention,
-                attrs,
-                gc,
-                body: (!is_declaration).then(Box::default),
-                ..Function::default()
-            }),
-        ))
+        Ok((space, GlobalKind::Function(Function { convention, attrs, gc, ..Function::default() })))
     }
 
     /// Before LLVM 5, the names were in a block of their own.

@@ -28,12 +28,13 @@ use irloom_llvm_ir::{AttrList, ConstantKind, EntityRef, GlobalId, Md, Module, No
 use irloom_llvm_upgrade::{self as upgrade, OldField};
 use metadata::{Additions, MetadataReader, Scope};
 use rustc_hash::FxHashMap;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use types::{TypeTable, Typed};
 
 /// About how many bytes of functions are worth one thread's turn.
 const BATCH_BYTES: usize = 32 << 10;
+const BATCH_EMPTY_BODIES: usize = 4096;
 
 /// Reads the one module of a file, and upgrades it to LLVM 22. It does not verify it.
 ///
@@ -41,7 +42,7 @@ const BATCH_BYTES: usize = 32 << 10;
 /// `damaged-bitcode`, `newer-bitcode`, and `several-modules` for a file that [`File`] has to be asked about.
 pub fn read(bytes: &[u8]) -> Result<Module, Report> {
     match &File::parse(bytes)?.modules[..] {
-        [entry] => Reader::new(entry)?.finish().map(|(module, _)| module),
+        [entry] => Reader::read_whole(entry, false).map(|(module, _)| module),
         several => Err(Diagnostic::error("several-modules", format!("the file has {} modules", several.len())).into()),
     }
 }
@@ -68,10 +69,6 @@ fn spans(blocks: &[BlockSpan], id: u32) -> impl Iterator<Item = BlockSpan> {
 }
 
 impl Tables<'_> {
-    fn spare_values(&self) -> MutexGuard<'_, Vec<Vec<Slot>>> {
-        self.spare_values.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn open(&self, span: BlockSpan) -> Block<'_> {
         Block::open(self.bytes, span, &self.info)
     }
@@ -116,6 +113,22 @@ pub struct Reader<'a> {
 impl<'a> Reader<'a> {
     /// Reads everything but the bodies.
     pub fn new(entry: &ModuleEntry<'a>) -> Result<Self, Report> {
+        let mut reader = Self::without_bodies(entry)?;
+        let empty_bodies = |(): &mut (), batch: &[_]| vec![Box::default(); batch.len()];
+        let bodies = parallel::map(reader.functions.chunks(BATCH_EMPTY_BODIES), || (), empty_bodies);
+        for (&(id, ..), body) in reader.functions.iter().zip(bodies.into_iter().flatten()) {
+            reader.module[id].function_mut().expect("only a function has a body").body = Some(body);
+        }
+        Ok(reader)
+    }
+
+    /// Does what [`new`](Self::new), [`strict`](Self::strict) and [`finish`](Self::finish) do, in less time.
+    pub fn read_whole(entry: &ModuleEntry<'a>, is_strict: bool) -> Result<(Module, Vec<Diagnostic>), Report> {
+        Self::without_bodies(entry)?.strict(is_strict).finish()
+    }
+
+    /// Its functions look like declarations until they are loaded.
+    fn without_bodies(entry: &ModuleEntry<'a>) -> Result<Self, Report> {
         let tables = Tables { bytes: entry.bytes, string_table: entry.string_table, ..Tables::default() };
         let (module, scope, next_node, blocks, functions, old_fields) = Default::default();
         let mut reader = Self {

@@ -85,7 +85,7 @@ pub(super) fn empty_bodies_needed(module: &Module, roots: &[GlobalId]) -> Vec<Gl
 /// Removes the other globals, and leaves no constant that names one of them or a block that is gone.
 fn keep_only(module: &mut Module, kept: Vec<GlobalId>) {
     let mut lost_blocks = Vec::new();
-    for (id, constant) in module.constants.iter() {
+    for (id, constant) in module.constants.rare() {
         if let ConstantKind::BlockAddress(function, _) = constant.kind {
             lost_blocks.push((id, function));
         }
