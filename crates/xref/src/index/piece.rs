@@ -36,6 +36,10 @@ pub fn key(word: &[u8]) -> Cow<'_, [u8]> {
     [&word[..LONG_KEY_PREFIX], &crc32fast::hash(word).to_le_bytes()].concat().into()
 }
 
+/// The word that stands for all the numbers of a large piece. An array may have millions, each different.
+pub const ANY_NUMBER: &[u8] = b"0*";
+const LARGE_PIECE_BYTES: usize = 1 << 20;
+
 /// Where a piece's text is.
 pub enum Place<'a> {
     /// In the file.
@@ -64,13 +68,16 @@ impl<'a> Stored<'a> {
 }
 
 /// Makes documents, reusing its memory.
-#[derive(Default)]
 pub struct Analyzer {
     symbols: Symbols,
     folded: Vec<u8>,
 }
 
 impl Analyzer {
+    pub fn new() -> Self {
+        Self { symbols: Symbols::for_search(), folded: Vec::new() }
+    }
+
     pub fn document(&mut self, language: Language, text: &[u8], first_line: u32, place: Place) -> TantivyDocument {
         let (mut document, mut stored) = (TantivyDocument::new(), Writer::default());
         stored.u32(first_line);
@@ -87,7 +94,10 @@ impl Analyzer {
         }
         // tantivy takes ten times as long over a term as this set does.
         let mut seen = FxHashSet::with_capacity_and_hasher((text.len() / 32).min(1 << 12), Default::default());
-        for word in words::of_letters(text).filter(|&word| seen.insert(word)) {
+        let is_large = text.len() >= LARGE_PIECE_BYTES;
+        let words =
+            words::of_letters(text).map(|word| if is_large && word[0].is_ascii_digit() { ANY_NUMBER } else { word });
+        for word in words.filter(|&word| seen.insert(word)) {
             document.add_bytes(WORDS, &key(words::fold(word, &mut self.folded)));
         }
         seen.clear();

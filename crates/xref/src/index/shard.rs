@@ -1,6 +1,6 @@
 //! A shard: a tantivy index of one segment, written once. The catalog says which of its documents still count.
 
-use super::piece::{self, DEFINITIONS, LONG_KEY, LONG_KEY_PREFIX, NAMES, STORED, WORDS};
+use super::piece::{self, ANY_NUMBER, DEFINITIONS, LONG_KEY, LONG_KEY_PREFIX, NAMES, STORED, WORDS};
 use super::sealed::{self, Sealed};
 use crate::query::{Pattern, Query, Term};
 use crate::wire::{Reader, Writer};
@@ -171,6 +171,9 @@ impl Shard {
             }
             Ok(())
         };
+        if field == WORDS && pattern.prefix().bytes().next().is_none_or(|first| first.is_ascii_digit()) {
+            index.terms().get(ANY_NUMBER)?.as_ref().map_or(Ok(()), &mut add)?;
+        }
         if let Pattern::Exact(word) = pattern {
             return Ok(index.terms().get(piece::key(word.as_bytes()))?.as_ref().map_or(Ok(()), add)?);
         }

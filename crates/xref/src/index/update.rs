@@ -294,7 +294,7 @@ fn add_document(writer: &mut ShardWriter, document: &Document, size: usize) -> i
         analyzer.document(language, &text[piece.clone()], *first_line, place)
     };
     for batch in numbered.collect::<Vec<_>>().chunks(PIECES_PER_BATCH) {
-        let documents: Vec<_> = batch.par_iter().with_min_len(8).map_init(Analyzer::default, analyze).collect();
+        let documents: Vec<_> = batch.par_iter().with_min_len(8).map_init(Analyzer::new, analyze).collect();
         documents.into_iter().try_for_each(|document| writer.add(document))?;
     }
     writer.input_bytes += size as u64;

@@ -42,9 +42,9 @@ impl Matcher<'_> {
     pub fn lines(&self, path: &[u8], pieces: &[Piece]) -> Option<Vec<Line>> {
         let hits: Vec<_> = if pieces.len() > PIECES_PER_TASK {
             let pieces = pieces.par_iter().with_min_len(PIECES_PER_TASK);
-            pieces.map_init(Symbols::default, |symbols, piece| self.hits(piece, symbols)).collect()
+            pieces.map_init(Symbols::for_search, |symbols, piece| self.hits(piece, symbols)).collect()
         } else {
-            let symbols = &mut Symbols::default();
+            let symbols = &mut Symbols::for_search();
             pieces.iter().map(|piece| self.hits(piece, symbols)).collect()
         };
         let mut is_found = vec![false; self.query.terms.len()];

@@ -87,7 +87,7 @@ fn is_number(name: &[u8]) -> bool {
 impl Scan<'_, '_> {
     fn define_local(&mut self, span: Span, kind: Kind) {
         let name = self.cursor.spelling(span);
-        if !is_number(name) {
+        if !self.cursor.symbols.is_for_search && !is_number(name) {
             self.locals.insert(name);
         }
         self.cursor.add(span, b'%', self.scope, kind, self.has_body);

@@ -112,10 +112,17 @@ pub struct Symbols {
     /// What else to highlight. Empty unless this was made [`with_tokens`](Self::with_tokens).
     pub tokens: Vec<Token>,
     keeps_tokens: bool,
+    pub(super) is_for_search: bool,
 }
 
 impl Symbols {
-    /// An empty set that will keep tokens too. The default one is quicker, and enough for searching.
+    /// An empty set in which a use may have the wrong kind and scope. A search looks at neither, and working them out
+    /// takes a table of all the names in a function.
+    pub(crate) fn for_search() -> Self {
+        Self { is_for_search: true, ..Self::default() }
+    }
+
+    /// An empty set that will keep tokens too. The default one is quicker.
     pub fn with_tokens() -> Self {
         Self { keeps_tokens: true, ..Self::default() }
     }

@@ -226,3 +226,10 @@ fn a_named_file_that_has_become_a_link_is_read_anew() {
     std::os::unix::fs::symlink("b.ll", sandbox.root.join("a.ll")).unwrap();
     assert_eq!(sandbox.search_in("defs:new", "a.ll").0.len(), 1);
 }
+
+#[test]
+fn the_numbers_of_a_large_array_are_found() {
+    let numbers: String = (1_000_000..1_120_000).map(|number| format!("{number}, ")).collect();
+    let sandbox = Sandbox::new(&[("a.txt", &format!("table\n{numbers}"))]);
+    sandbox.expect(&[("1000077", "a.txt:2"), ("77", ""), ("?119999", "a.txt:2"), ("table", "a.txt:1")]);
+}
