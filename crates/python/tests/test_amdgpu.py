@@ -49,3 +49,10 @@ def test_errors_are_at_their_lines():
     assert [one.line for one in raised.value.diagnostics] == [2, 3]
     with pytest.raises(irloom.Error, match="gfx9999"):
         amdgpu.decode(b"", "gfx9999")
+
+
+def test_several_objects_are_linked_into_one(kernel):
+    helper = amdgpu.assemble(".globl helper\n.type helper,@function\nhelper: s_endpgm", "gfx1100")
+    assert kernel.link(helper).functions == ("countdown", "helper")
+    with pytest.raises(irloom.Error, match="helper"):
+        helper.link(helper)

@@ -4,6 +4,7 @@ import contextlib
 import inspect
 import os
 import random
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -201,3 +202,23 @@ def test_reading_and_writing_release_the_gil(module, tmp_path):
     writer.start()
     assert str(irloom.open(pipe)) == str(module)
     writer.join()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
+def test_a_text_that_is_too_large_for_the_memory_raises(python):
+    code = """
+        import os, resource
+        os.environ["RAYON_NUM_THREADS"] = "1"
+        from irloom import llvm
+        module = llvm.Module()
+        text = module.constant(b"a" * 50_000)
+        for number in range(10_000):
+            module.add_variable(f"g{number}", text.type, text)
+        used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (used + (300 << 20), -1))
+        try:
+            str(module)
+        except MemoryError:
+            print("raised")
+    """
+    assert python(code=code) == "raised\n"

@@ -110,8 +110,18 @@ impl CodeObject {
         if self.object().linked {
             return self.bytes();
         }
-        let linked = self.object().link().map_err(|report| refused_in(self.file(), report))?;
+        self.link_object(self.object())
+    }
+
+    fn link_object(&self, object: &Object<'_>) -> PyResult<Vec<u8>> {
+        let linked = object.link().map_err(|report| refused_in(self.file(), report))?;
         in_memory(|out| linked.write(out))
+    }
+
+    fn linked_with(&self, others: &[Py<Self>]) -> PyResult<Vec<u8>> {
+        let all = [self].into_iter().chain(others.iter().map(Py::get));
+        let named: Vec<_> = all.map(|one| (one.file().name(), one.object().clone())).collect();
+        self.link_object(&Object::merge(&named).map_err(|report| refused_in(self.file(), report))?)
     }
 }
 
@@ -271,10 +281,12 @@ impl CodeObject {
         released(py, || self.file().locate(amdgpu::check(self.object(), self.wave_size)).map(drop).map_err(refused))
     }
 
-    /// The loadable code object that `ld.lld -shared` makes of this one.
-    fn link(&self, py: Python<'_>) -> PyResult<Self> {
+    /// The loadable code object that `ld.lld -shared` makes of this one and the `others`.
+    #[pyo3(signature = (*others))]
+    fn link(&self, py: Python<'_>, others: Vec<Py<Self>>) -> PyResult<Self> {
         released(py, || {
-            let file = File::from_bytes(self.file().name(), self.linked_bytes()?).map_err(refused)?;
+            let bytes = if others.is_empty() { self.linked_bytes() } else { self.linked_with(&others) }?;
+            let file = File::from_bytes(self.file().name(), bytes).map_err(refused)?;
             Ok(Self { wave_size: self.wave_size, ..Self::read(file, &Options::default())? })
         })
     }
