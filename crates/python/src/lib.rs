@@ -23,6 +23,10 @@ mod work;
 use pyo3::prelude::*;
 use std::ffi::OsString;
 
+/// It serves this library alone, and changes no setting of the interpreter's heap.
+#[global_allocator]
+static ALLOCATOR: irloom_cli::Allocator = irloom_cli::Allocator;
+
 /// Runs the `irloom` command. It starts itself again as `python` with `script`.
 #[pyfunction]
 fn run_command(py: Python<'_>, words: Vec<OsString>, python: OsString, script: OsString) -> u8 {
