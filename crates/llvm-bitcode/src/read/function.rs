@@ -2,23 +2,21 @@
 
 use super::Tables;
 use super::constants::{self, Slot};
-use super::fields::{Fields, Read, as_name};
+use super::fields::{Fields, Read};
 use super::metadata::MetadataReader;
 use super::types::Typed;
 use crate::bitstream::{Block, BlockSpan, Entry, Fault, malformed, unknown};
-use crate::codes::{block, function as code, name, use_list};
+use crate::codes::{block, function as code, use_list};
 use crate::file::{Failure, each_record};
-use hashbrown::HashTable;
-use irloom_base::hash;
 use irloom_base::parallel::lock;
 use irloom_llvm_ir::layout::Layouts;
 use irloom_llvm_ir::{
     Attachment, BlockId, Body, Bundle, ConstId, EntityRef, Inst, InstId, KindId, Module, NodeId, Origin, RecordKind,
     SignatureId, TypeId, UseListOrder, Value,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-const UNDEFINED: Fault = malformed!("a record is about a value that is not defined");
+pub const UNDEFINED: Fault = malformed!("a record is about a value that is not defined");
 
 /// What a function's block gives.
 pub struct Decoded {
@@ -41,7 +39,8 @@ pub struct FunctionReader<'r> {
     pub body: Body,
     block_count: u64,
     is_open: bool,
-    has_names: bool,
+    /// How many names its block of names has given, and at least one if it has that block.
+    pub name_count: usize,
     /// The instruction of each record that gave one.
     insts: Vec<InstId>,
     location: Option<NodeId>,
@@ -75,7 +74,7 @@ impl<'r> FunctionReader<'r> {
             body: Body::default(),
             block_count: 0,
             is_open: false,
-            has_names: false,
+            name_count: 0,
             insts: Vec::new(),
             location: None,
             attachments: Vec::new(),
@@ -108,7 +107,7 @@ impl<'r> FunctionReader<'r> {
         self.insts.clear();
         self.bundles.clear();
         self.bundle_inputs.clear();
-        (self.awaited, self.block_count, self.is_open, self.has_names, self.location) = (0, 0, false, false, None);
+        (self.awaited, self.block_count, self.is_open, self.name_count, self.location) = (0, 0, false, 0, None);
         for (position, param) in self.module.types.children(ty.ty).enumerate().skip(1) {
             let shape = self.tables.types.child(ty.shape, position);
             self.values.push(Slot { value: self.body.push_argument(param), ty: param, shape });
@@ -131,6 +130,7 @@ impl<'r> FunctionReader<'r> {
             self.operands.extend(self.values[first..].iter().map(|slot| slot.value));
             self.body.resolve_placeholders(&self.operands);
         }
+        self.number_repeated_names();
         Ok(Decoded {
             body: self.body.clone().into(),
             attachments: std::mem::take(&mut self.attachments),
@@ -323,56 +323,6 @@ impl<'r> FunctionReader<'r> {
             }),
             id => Err(Failure::in_block(block.span(), unknown!("block", id))),
         }
-    }
-
-    /// The file has names in no order. They are stored in that of the body, or a large one would miss the cache at each.
-    fn read_names(&mut self, block: Block<'_>, fields: &mut Vec<u64>) -> Result<(), Failure> {
-        let (span, mut text, mut named) = (block.span(), Vec::new(), Vec::new());
-        if std::mem::replace(&mut self.has_names, true) {
-            return Err(Failure::in_block(span, malformed!("a function has two blocks of names")));
-        }
-        let (first, blocks) = (self.tables.values.len(), self.body.blocks().len());
-        let count = blocks + self.values.len() - first;
-        each_record(block, fields, |code, fields, _| {
-            let mut fields = Fields(fields);
-            let (number, start) = (fields.next()? as usize, text.len());
-            text.extend(fields.0.iter().map(|&letter| letter as u8));
-            as_name(&text[start..])?;
-            let place = match code {
-                name::BLOCK if number < blocks => Some(number),
-                name::BLOCK => return Err(UNDEFINED),
-                _ if number < self.values.len() => number.checked_sub(first).map(|own| blocks + own),
-                _ => return Err(UNDEFINED),
-            };
-            named.extend(place.map(|place| (place as u32, start as u32, text.len() as u32)));
-            Ok(())
-        })?;
-        let (mut names, mut seen) = (vec![(0, 0); count], HashTable::with_capacity(named.len()));
-        named.into_iter().for_each(|(place, start, end)| names[place as usize] = (start, end));
-        let locals = self.body.blocks().map(Value::from).chain(self.values[first..].iter().map(|slot| slot.value));
-        let name_at = |place: &u32| &text[names[*place as usize].0 as usize..names[*place as usize].1 as usize];
-        let hash_at = |place: &u32| hash::widen(hash::of_name(name_at(place)));
-        let mut repeated = Vec::new();
-        for (value, place) in locals.zip(0..).filter(|(_, place)| !name_at(place).is_empty()) {
-            let (name, hash) = (name_at(&place), hash_at(&place));
-            if seen.find(hash, |other| name_at(other) == name).is_some() {
-                repeated.push((value, name));
-            } else {
-                seen.insert_unique(hash, place, hash_at);
-                self.body.set_name(value, name);
-            }
-        }
-        // As in LLVM, a name that is taken gets a number after it.
-        let (mut numbers, mut given) = (1u64.., FxHashSet::default());
-        for (value, name) in repeated {
-            let is_free = |name: &Vec<u8>| {
-                let is_in_file = seen.find(hash::widen(hash::of_name(name)), |other| name_at(other) == name).is_some();
-                !is_in_file && given.insert(name.clone())
-            };
-            let free = numbers.by_ref().map(|number| [name, number.to_string().as_bytes()].concat()).find(is_free);
-            self.body.set_name(value, &free.unwrap_or_default());
-        }
-        Ok(())
     }
 
     /// A block or a value that has been defined.

@@ -12,6 +12,7 @@ mod fields;
 mod function;
 mod globals;
 mod inst;
+mod local_names;
 mod metadata;
 mod summary;
 mod types;
