@@ -48,6 +48,11 @@ pub fn round_trips(module: &Module) -> Option<Vec<u8>> {
 
     let (has_plain_properties, bytes) = bytes.ok().map(|bytes| (bytes.note().is_some(), bytes.to_vec()))?;
     let decoded = printed(&valid(&bytes, module.producer())).unwrap();
+    // Bytes that are opaque because an index in them leads nowhere are kept, and may be read once the tables have grown.
+    let opaque_values = |text: &[u8]| text.windows(14).filter(|word| word == b"irloom.opaque<").count();
+    if opaque_values(&decoded) < opaque_values(&text) {
+        return Some(bytes);
+    }
     // Bytecode has a value for each property that is no attribute, so text that leaves one out gains it. Where
     // properties have to be stored as plain attributes, such a one that is zero is left out.
     let adds_properties = |part: &[u8], whole: &[u8]| is_within(part, whole) && is_within(b"<{}>", whole);
