@@ -61,13 +61,15 @@ def race(name: str, path: Path, runs: int, ours: Callable[[], object], theirs: C
     times += [(seconds(ours), seconds(theirs)) for _ in range(runs - 1)]
     mine, other = (statistics.median(column) * 1e3 for column in zip(*times, strict=True))
     megabytes = path.stat().st_size / 1e6
-    print(f"{name:14}{path.name:22}{megabytes:8.2f}{other / mine:7.1f}x{mine:12.3f} ms{other:12.3f} ms", flush=True)
+    print(f"{name:16}{path.name:22}{megabytes:8.2f}{other / mine:7.1f}x{mine:12.3f} ms{other:12.3f} ms", flush=True)
 
 
 def compare(path: Path, runs: int) -> None:
     race("python-check", path, runs, lambda: read_with_irloom(path), lambda: read_with_llvmlite(path))
     if path.suffix == ".ll":
         ours, theirs = read_with_irloom(path), read_with_llvmlite(path)
+        race("python-text", path, runs, ours.to_text, lambda: str(theirs))
+        race("python-bitcode", path, runs, ours.to_bytes, theirs.as_bitcode)
         counts: list[tuple[int, int, int]] = []
         race("python-walk", path, runs, lambda: counts.append(walk(ours)), lambda: counts.append(walk(theirs)))
         # The operands differ a little: LLVM keeps a phi's blocks and a switch's values elsewhere.
@@ -80,7 +82,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("files", nargs="+", type=Path)
     arguments = parser.parse_args()
-    print(f"{'job':14}{'input':22}{'MB':>8}{'time':>8}{'irloom':>15}{'llvmlite':>15}")
+    print(f"{'job':16}{'input':22}{'MB':>8}{'time':>8}{'irloom':>15}{'llvmlite':>15}")
     for path in arguments.files:
         compare(path, arguments.runs)
 
