@@ -1,6 +1,6 @@
 //! The summary that link-time optimisation reads: the `^0 = module: (…)` entries.
 //!
-//! Entries are kept as the trees that the text shows, so a field that a later release adds survives.
+//! Entries are kept as the trees that the text shows.
 
 use crate::{GlobalId, Module, Origin, StringId, Strings};
 use rustc_hash::FxHashMap;

@@ -6,7 +6,7 @@ use crate::bitstream::{malformed, unknown};
 use crate::node_layout::{Layout, POINTER_AUTHENTICATION, Slot, VERSIONED_LANGUAGE, slots};
 use irloom_base::limits;
 use irloom_llvm_ir::metadata::dwarf::subprogram_flag;
-use irloom_llvm_ir::metadata::{ABSENT, Draft, Form};
+use irloom_llvm_ir::metadata::{ABSENT, Draft, FieldSpec, Form};
 use irloom_llvm_ir::{Field, Md, NodeKind, StringId, TypeId};
 use irloom_llvm_upgrade::Role;
 
@@ -45,6 +45,20 @@ fn old_signed(field: u64) -> i64 {
     (if field & 1 == 1 { !(field >> 1) } else { field >> 1 }) as i64
 }
 
+/// `number`, if text can give the field that value. As in LLVM, a narrow field takes only its low 32 bits.
+#[inline(always)]
+fn in_range(spec: &FieldSpec, number: u64) -> Read<u64> {
+    let most = match spec.form {
+        Form::Unsigned(most) => most,
+        Form::Named(names) => names.max.into(),
+        _ => u64::MAX,
+    };
+    match u64::from(number as u32) <= most || number as u32 == spec.default {
+        true => Ok(number),
+        false => Err(unknown!("value for a field of debug info", number)),
+    }
+}
+
 impl MetadataReader<'_> {
     /// Reads a node into `draft`. Gives the operand that today's node has no field for, if there is one.
     #[inline]
@@ -61,8 +75,8 @@ impl MetadataReader<'_> {
             let operand = match (slot, spec.form) {
                 (Slot::Optional(_), _)
                 | (_, Form::Unsigned(_) | Form::Signed | Form::Bool | Form::Named(_) | Form::Flags(_)) => {
-                    self.draft
-                        .set_number_of(spec, if slot == Slot::Optional(name) { field.wrapping_sub(1) } else { field });
+                    let number = if slot == Slot::Optional(name) { field.wrapping_sub(1) } else { field };
+                    self.draft.set_number_of(spec, in_range(spec, number)?);
                     continue;
                 }
                 (_, Form::Size) if field == 0 => Md::NULL,
@@ -155,6 +169,7 @@ impl MetadataReader<'_> {
                 } else {
                     (0, language & !VERSIONED_LANGUAGE)
                 };
+                kind.schema().get(Field::Language).map(|spec| in_range(spec, number)).transpose()?;
                 self.draft
                     .set_number(Field::Language, number)
                     .set_number(Field::SourceLanguageName, name)

@@ -151,3 +151,14 @@ fn two_comdats_of_one_name_are_one() {
     bytes[place + 1] = b'e';
     assert_eq!(crate::listing(&bytes).matches("$left = comdat").count(), 1);
 }
+
+#[test]
+fn a_field_of_debug_info_that_no_text_can_spell_is_refused() {
+    use irloom_llvm_ir::{Field, metadata::Draft};
+    let mut module = parse(b"!all = !{!0}  !0 = !DIBasicType(encoding: 255)", Options::default()).module;
+    assert!(read(&write(&module).unwrap()).is_ok());
+    let node = module.metadata.named[0].nodes[0];
+    let mut draft = Draft::from(module.metadata.get(node));
+    module.metadata.set(node, draft.set_number(Field::Encoding, 256));
+    assert!(crate::refusal(&write(&module).unwrap()).message.contains("field of debug info"));
+}

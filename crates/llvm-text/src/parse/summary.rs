@@ -109,10 +109,9 @@ impl Parser<'_> {
                 return self.fail(at, "summary", format_args!("`{part}` needs the field `{name}`"));
             }
         }
-        if !items.is_empty() && self.shared.options.strict {
+        if !items.is_empty() {
             return self.fail(at, "summary", format_args!("`{part}` has a field that is unknown or repeated"));
         }
-        ordered.append(&mut items);
         Ok(Item::List(ordered))
     }
 }

@@ -85,3 +85,9 @@ fn text_that_stops_inside_a_bracket_or_a_string_is_an_error() {
         }
     }
 }
+
+#[test]
+fn a_summary_has_no_field_that_bitcode_would_drop() {
+    let found = parse(b"^0 = gv: (guid: 1, sumaries: ())", Options::default()).diagnostics;
+    assert_eq!(Vec::from_iter(found.iter().map(|error| error.code)), ["summary"]);
+}
