@@ -97,3 +97,11 @@ fn damage_is_refused_or_harmless() {
         }
     }
 }
+
+#[test]
+fn an_alias_within_a_dialects_text_does_not_run_on() {
+    let text = r#""a.b"() {c = #llvm.di_module<file = #llvm.di_file<"a" in "b">name = "c">} : () -> ()"#;
+    let printed = print(&parse(text));
+    assert!(printed.contains("file = #di_file name"), "{printed}");
+    assert_eq!(print(&parse(&printed)), printed);
+}

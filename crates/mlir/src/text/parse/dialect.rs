@@ -131,6 +131,10 @@ impl AttrParser<'_, '_> {
             let (here, byte) = (self.lex.pos, self.lex.byte());
             if let Some(inner) = self.embedded(known_dialect)? {
                 pieces.extend([self.raw_piece(raw_start, here), inner.into()]);
+                // It may be printed as an alias, which would run on into this.
+                if in_word(self.lex.byte()) || matches!(self.lex.byte(), b'-' | b'<') {
+                    pieces.push(TextPiece::Raw(self.context.add_string(" ")));
+                }
                 raw_start = self.lex.pos;
                 continue;
             }
