@@ -45,12 +45,14 @@ fn old_signed(field: u64) -> i64 {
     (if field & 1 == 1 { !(field >> 1) } else { field >> 1 }) as i64
 }
 
-/// `number`, if text can give the field that value. As in LLVM, a narrow field takes only its low 32 bits.
+/// `number`, if text can give the field that value. As in LLVM, a narrow field takes only its low 32 bits, and any
+/// number but zero is `true`.
 #[inline(always)]
 fn in_range(spec: &FieldSpec, number: u64) -> Read<u64> {
     let most = match spec.form {
         Form::Unsigned(most) => most,
         Form::Named(names) => names.max.into(),
+        Form::Bool => return Ok((number != 0).into()),
         _ => u64::MAX,
     };
     match u64::from(number as u32) <= most || number as u32 == spec.default {

@@ -162,3 +162,14 @@ fn a_field_of_debug_info_that_no_text_can_spell_is_refused() {
     module.metadata.set(node, draft.set_number(Field::Encoding, 256));
     assert!(crate::refusal(&write(&module).unwrap()).message.contains("field of debug info"));
 }
+
+#[test]
+fn any_number_but_zero_is_true() {
+    use irloom_llvm_ir::{Field, metadata::Draft};
+    let mut module = parse(b"!all = !{!0}  !0 = !DITemplateTypeParameter(type: null)", Options::default()).module;
+    let node = module.metadata.named[0].nodes[0];
+    let mut draft = Draft::from(module.metadata.get(node));
+    module.metadata.set(node, draft.set_number(Field::Defaulted, 2));
+    let read = read(&write(&module).unwrap()).unwrap();
+    assert_eq!(read.metadata.get(read.metadata.named[0].nodes[0]).number(Field::Defaulted), 1);
+}
