@@ -98,10 +98,15 @@ fn with_addends_in_place(section: &Section) -> Option<Vec<u8>> {
     let mut data = (!section.relocations.is_empty()).then(|| section.data.to_vec())?;
     for &Relocation { offset, kind, addend, .. } in &section.relocations {
         let place = &mut data[offset as usize..][..relocation::TYPES[kind as usize].1];
-        let is_free = place.iter().all(|&byte| byte == relocation::blank(kind));
         let stored = if kind == relocation::REL16 { addend.wrapping_sub(4) / 4 } else { addend };
         place.copy_from_slice(&stored.to_le_bytes()[..place.len()]);
-        (is_free && relocation::addend_in(place, kind) == addend).then_some(())?;
     }
-    Some(data)
+    // Places may overlap, so only the whole shows what a reader gets.
+    let mut read = data.clone();
+    for &Relocation { offset, kind, addend, .. } in &section.relocations {
+        let place = &mut read[offset as usize..][..relocation::TYPES[kind as usize].1];
+        (relocation::addend_in(place, kind) == addend).then_some(())?;
+        place.fill(relocation::blank(kind));
+    }
+    (read == *section.data).then_some(data)
 }

@@ -89,3 +89,15 @@ fn a_common_symbol_with_an_odd_alignment_is_damage() {
     odd.symbols.iter_mut().find(|symbol| symbol.home == Home::Common).unwrap().value = 12;
     assert_eq!(Object::read(&file(&odd)).err().unwrap().code, "damaged-object");
 }
+
+#[test]
+fn relocations_of_one_place_keep_their_addends() {
+    let mut shared = object("gfx900", ".long far + 0xffff");
+    shared.system = irloom_amdgpu::System::Pal;
+    let relocations = &mut shared.sections[0].relocations;
+    relocations.push(irloom_amdgpu::object::Relocation { kind: 14, addend: 8, ..relocations[0] });
+    let bytes = file(&shared);
+    let addends =
+        Object::read(&bytes).unwrap().sections[0].relocations.iter().map(|one| one.addend).collect::<Vec<_>>();
+    assert_eq!(addends, [0xffff, 8]);
+}
