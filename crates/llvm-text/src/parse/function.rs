@@ -285,7 +285,8 @@ impl<'p> Parser<'p> {
         let at = self.pos;
         let name = match self.digits_at(at) {
             (Some(number @ ..=0xffff_ffff), digits_end) if digits_end + 1 == end => Name::Number(number as u32),
-            _ if self.peek() == b'"' => Name::Text(self.quoted_name()?),
+            // The instructions after a bad label still need their block.
+            _ if self.peek() == b'"' => Name::Text(self.quoted_name().inspect_err(|_| self.start_block(at, None))?),
             _ => Name::Text(&self.text[at..end - 1]),
         };
         self.move_to(end);

@@ -91,3 +91,10 @@ fn a_summary_has_no_field_that_bitcode_would_drop() {
     let found = parse(b"^0 = gv: (guid: 1, sumaries: ())", Options::default()).diagnostics;
     assert_eq!(Vec::from_iter(found.iter().map(|error| error.code)), ["summary"]);
 }
+
+#[test]
+fn a_bad_first_label_is_an_error_and_still_starts_a_block() {
+    let parsed = parse(b"define void @f() {\n\"a\\00\":\n  ret void\n}", Options::default());
+    assert_eq!(parsed.diagnostics.len(), 1, "{:?}", parsed.diagnostics);
+    assert!(to_text(&parsed.module).contains("ret void"));
+}
