@@ -136,6 +136,12 @@ impl Report {
         self.diagnostics.push(diagnostic);
     }
 
+    /// Adds a text that findings can point into.
+    pub fn add_file(&mut self, file: SourceFile) -> FileId {
+        self.files.push(file);
+        FileId(self.files.len() as u32)
+    }
+
     /// Whether the input is refused.
     pub fn has_errors(&self) -> bool {
         self.diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error)

@@ -35,6 +35,17 @@ pub enum Metadata {
 }
 
 impl Metadata {
+    /// Appends it as a YAML document. `hexadecimal` is how PAL's numbers are usually shown. The text stops short at
+    /// what is nested more deeply than a code object's metadata may be.
+    pub fn print(&self, hexadecimal: bool, out: &mut Vec<u8>) {
+        msgpack::Packed(&self.to_msgpack()).print(hexadecimal, out);
+    }
+
+    /// Everything in it that the HSA runtime would not accept.
+    pub fn hsa_problems(&self) -> Vec<String> {
+        msgpack::Packed(&self.to_msgpack()).problems(true).unwrap_or_else(|| vec!["it is nested too deeply".into()])
+    }
+
     /// The value of a key in a map.
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.entries().iter().find(|(own, _)| own.as_str() == Some(key)).map(|(_, value)| value)
@@ -86,5 +97,18 @@ impl Metadata {
             }
             _ => Self::Float(text.parse().ok()?),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tree_is_printed_and_checked() {
+        let (tree, mut text) = (Metadata::from_msgpack(b"\x81\xA1a\x11").unwrap(), Vec::new());
+        tree.print(true, &mut text);
+        assert_eq!(text, b"---\na:               0x11\n...\n");
+        assert!(tree.hsa_problems()[0].contains("lacks `amdhsa.version`"));
     }
 }

@@ -62,7 +62,7 @@ fn format_of(input: &Input, path: &Path) -> Result<Format, Report> {
 fn absorb(report: &mut Report, own: Report, name: &str, text: &[u8]) {
     let first = report.files.len() as u32 + 1;
     if own.diagnostics.iter().any(|finding| matches!(finding.place, Place::Text(..))) {
-        report.files.push(SourceFile { name: name.into(), text: text.into() });
+        report.add_file(SourceFile { name: name.into(), text: text.into() });
         report.files.extend(own.files);
     }
     for mut finding in own.diagnostics {
