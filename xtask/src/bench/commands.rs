@@ -12,8 +12,9 @@ use std::process::Command;
 /// How the stem ends of an input that has errors. Only the jobs that check are run on it.
 const INVALID: &str = "errors";
 
-/// A row that is left out: the object is all data, which irloom prints and `llvm-objdump -d` does not.
-const UNEQUAL: (&str, &str) = ("amdgpu-dis", "data.gfx942.o");
+/// The rows that are left out. The object is all data, which irloom prints and `llvm-objdump -d` does not, and LLVM
+/// takes many minutes to draw the block.
+const LEFT_OUT: [(&str, &str); 2] = [("amdgpu-dis", "data.gfx942.o"), ("cfg", "one-block.bc")];
 
 pub fn real(bench: &Bench) -> Result<()> {
     beside_llvm(bench, &bench.real_inputs()?)
@@ -87,7 +88,10 @@ fn table(
             let name = input.file_name().unwrap_or_default().to_string_lossy();
             let is_invalid = name.split('.').next().is_some_and(|stem| stem.ends_with(INVALID));
             let label = format!("{:14}{name:26}", job.name);
-            if bench.wants(&label) && (job.name, &*name) != UNEQUAL && (!is_invalid || job.name.contains("check")) {
+            if bench.wants(&label)
+                && !LEFT_OUT.contains(&(job.name, &*name))
+                && (!is_invalid || job.name.contains("check"))
+            {
                 let costs = commands(job, input, scratch.path())
                     .and_then(|commands| in_turns(commands, is_invalid.into(), bench.runs.into(), scratch.path()));
                 failures += usize::from(costs.is_err());
