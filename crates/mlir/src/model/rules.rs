@@ -6,11 +6,17 @@ pub(crate) const NO_ELEMENTS: &str = "elements need a tensor, vector or memref t
 pub(crate) const NO_ARRAY: &str = "an `array` holds `i1`, or numbers of whole bytes";
 pub(crate) const EMPTY_VECTOR: &str = "the sizes of a vector are positive";
 pub(crate) const LAYOUT_RANK: &str = "this layout does not have the rank of its memref";
+pub(crate) const SPARSE_ROWS: &str = "expected one row of coordinates for each value";
 pub(crate) const KEY: &str = "the name of an attribute cannot be empty";
 pub(crate) const OP_NAME: &str = "the name of an operation cannot be empty or hold a zero byte";
 
 pub(crate) fn is_op_name(name: &[u8]) -> bool {
     !name.is_empty() && !name.contains(&0)
+}
+
+/// Whether sparse elements of this `rank` may have coordinates and values of these shapes.
+pub(crate) fn has_sparse_shapes(rank: usize, indices: &[i64], values: &[i64]) -> bool {
+    matches!(*values, [count] if indices == [count, rank as i64] || rank == 1 && indices == [count])
 }
 
 impl Context {
@@ -62,8 +68,18 @@ impl Context {
             Entry::Type(TypeKind::Vector { ref shape, element, .. }) => {
                 self.element_objection("vector", element).or(unless(shape.iter().all(|&size| size > 0), EMPTY_VECTOR))
             }
-            Entry::Attr(AttrKind::DenseResource { ty, .. } | AttrKind::Sparse { ty, .. }) => {
-                unless(self.may_have_elements(ty), NO_ELEMENTS)
+            Entry::Attr(AttrKind::DenseResource { ty, .. }) => unless(self.may_have_elements(ty), NO_ELEMENTS),
+            Entry::Attr(AttrKind::Sparse { ty, indices, values }) => {
+                let shape = |ty| self.ty(ty).shaped().map(|(shape, _)| shape);
+                let shape_of = |attr| match *self.attr(attr) {
+                    AttrKind::Dense { ty, .. } | AttrKind::DenseStrings { ty, .. } => shape(ty),
+                    _ => None,
+                };
+                let fits = match (shape(ty), shape_of(indices), shape_of(values)) {
+                    (Some(whole), Some(indices), Some(values)) => has_sparse_shapes(whole.len(), indices, values),
+                    _ => true,
+                };
+                unless(self.may_have_elements(ty), NO_ELEMENTS).or(unless(fits, SPARSE_ROWS))
             }
             Entry::Attr(AttrKind::DenseArray { element, .. }) => unless(self.array_scalar(element).is_some(), NO_ARRAY),
             Entry::Attr(AttrKind::Dictionary(ref entries)) => {

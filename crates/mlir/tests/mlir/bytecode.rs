@@ -131,3 +131,17 @@ fn names_that_bytecode_would_confuse_are_refused() {
     bytes[digit] = b'1';
     assert_eq!(refusal(bytes).message, "two resources have one key");
 }
+
+#[test]
+fn sparse_coordinates_of_another_rank_are_reported() {
+    let mut module = parse(r#""demo.op"() : () -> ()"#);
+    let (op, context) = (find(&module, "demo.op"), &mut module.context);
+    let [indices, values] =
+        ["dense<[[0, 1]]> : tensor<1x2xi64>", "dense<7> : tensor<1xi8>"].map(|text| context.parse_attr(text).unwrap());
+    for (ty, is_error) in [("tensor<2x2xi8>", false), ("tensor<4xi8>", true)] {
+        let ty = module.context.parse_type(ty).unwrap();
+        let sparse = module.context.add_attr(irloom_mlir::AttrKind::Sparse { ty, indices, values });
+        module.set_attribute(op, "a", Some(sparse));
+        assert_eq!(verify(&read(write(&module))).has_errors(), is_error);
+    }
+}

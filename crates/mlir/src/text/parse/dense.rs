@@ -109,10 +109,8 @@ impl AttrParser<'_, '_> {
             }
             let (written, values) = parser.values(element, 0)?;
             let count = index_shape[0];
-            if written.is_some_and(|shape| shape != [count])
-                || index_shape != [count, rank] && (index_shape.len(), rank) != (1, 1)
-            {
-                return Err(parser.lex.error(start, "elements", "expected one row of coordinates for each value"));
+            if !rules::has_sparse_shapes(rank as usize, &index_shape, written.as_deref().unwrap_or(&[count])) {
+                return Err(parser.lex.error(start, "elements", rules::SPARSE_ROWS));
             }
             let mut dense = |shape: &[i64], element, values| {
                 let ty = parser.context.add_type(TypeKind::Tensor { shape: shape.into(), element, encoding: None });
