@@ -85,9 +85,13 @@ impl MetadataReader<'_> {
                 (Slot::Number(_), _) => self.number(field as i64),
                 (_, Form::Size) if !has_size_operands => self.number(field as i64),
                 (_, Form::Node) => self.optional(field)?,
-                (_, form) => {
-                    Some(self.optional(field)?).filter(|&operand| !self.is_nothing(form, operand)).unwrap_or_default()
-                }
+                (_, form) => match self.optional(field)? {
+                    operand if operand.is_null() || self.is_nothing(form, operand) => Md::NULL,
+                    operand if matches!(form, Form::Text | Form::OptionalText) && operand.as_string().is_none() => {
+                        return Err(malformed!("a record has other metadata where it needs a string"));
+                    }
+                    operand => operand,
+                },
             };
             self.draft.set_operand_of(spec, operand);
         }

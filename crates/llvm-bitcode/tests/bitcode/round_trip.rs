@@ -173,3 +173,13 @@ fn any_number_but_zero_is_true() {
     let read = read(&write(&module).unwrap()).unwrap();
     assert_eq!(read.metadata.get(read.metadata.named[0].nodes[0]).number(Field::Defaulted), 1);
 }
+
+#[test]
+fn a_node_in_place_of_a_name_is_refused() {
+    use irloom_llvm_ir::{Field, metadata::Draft};
+    let mut module = parse(b"!all = !{!0, !1}  !0 = !DIBasicType()  !1 = !{}", Options::default()).module;
+    let [node, other] = module.metadata.named[0].nodes[..] else { unreachable!() };
+    let mut draft = Draft::from(module.metadata.get(node));
+    module.metadata.set(node, draft.set_operand(Field::Name, other));
+    assert!(crate::refusal(&write(&module).unwrap()).message.contains("needs a string"));
+}
