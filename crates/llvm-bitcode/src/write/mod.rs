@@ -34,7 +34,7 @@ const MODULE_WIDTH: u8 = 3;
 ///
 /// # Errors
 /// `obsolete-constant`, for a global that holds a kind of expression that only older releases had,
-/// `nul-in-attribute` and `unwritable-operand`.
+/// `nul-in-attribute`, `unwritable-operand` and `unwritable-summary`.
 pub fn write(module: &Module) -> Result<Vec<u8>, Report> {
     let plan = Plan::new(module)?;
     module::check_attributes(&plan)?;
@@ -87,8 +87,7 @@ fn write_module(plan: &Plan<'_>, stream: &mut Stream, names: &mut StringTable) -
         return Err(errors.into());
     }
     parts.iter().for_each(|(_, part)| stream.append(part));
-    summary::write(plan, stream, names);
-    Ok(())
+    summary::write(plan, stream, names)
 }
 
 /// A record of `fields`, and then one for each byte of `text`.

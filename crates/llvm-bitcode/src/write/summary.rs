@@ -6,9 +6,11 @@ use super::text_record;
 use crate::bitstream::Stream;
 use crate::codes::{block, encode_signed, module_path, summary as code};
 use crate::summary_layout::*;
+use irloom_base::{Diagnostic, Report};
 use irloom_llvm_ir::summary::{Entry, EntryKind, Item, global_guid};
 use irloom_llvm_ir::{Module, StringId};
 use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 
 static NOTHING: Item = Item::List(Vec::new());
 
@@ -27,12 +29,14 @@ struct SummaryWriter<'w> {
     stack_ids: super::plan::Few<u64>,
     /// Where the next context starts in the record of all of them.
     next_context: u64,
+    /// What the first value that bitcode cannot hold should have been.
+    misfit: OnceCell<String>,
 }
 
-pub fn write(plan: &Plan<'_>, stream: &mut Stream, names: &mut StringTable) {
+pub fn write(plan: &Plan<'_>, stream: &mut Stream, names: &mut StringTable) -> Result<(), Report> {
     let (module, entries) = (plan.module, &plan.module.summary.entries);
     if entries.is_empty() {
-        return;
+        return Ok(());
     }
     let mut writer = SummaryWriter {
         plan,
@@ -42,6 +46,7 @@ pub fn write(plan: &Plan<'_>, stream: &mut Stream, names: &mut StringTable) {
         numbers: FxHashMap::default(),
         stack_ids: Default::default(),
         next_context: 0,
+        misfit: OnceCell::new(),
     };
     let of_kind = |kind| entries.iter().filter(move |entry| entry.kind == kind);
     writer.write_modules(of_kind(EntryKind::Module));
@@ -66,6 +71,10 @@ pub fn write(plan: &Plan<'_>, stream: &mut Stream, names: &mut StringTable) {
     entries.iter().for_each(|entry| writer.other_entry(entry));
     writer.stream.leave(open);
     // The module's own hash is left out. It was of other bytes, and a linker would take stale code from its cache.
+    writer.misfit.into_inner().map_or(Ok(()), |wanted| {
+        let message = format!("the summary has another value where bitcode takes {wanted}");
+        Err(Diagnostic::error("unwritable-summary", message).into())
+    })
 }
 
 impl<'w> SummaryWriter<'w> {
@@ -73,8 +82,19 @@ impl<'w> SummaryWriter<'w> {
         item.field(name, &self.plan.module.strings).unwrap_or(&NOTHING)
     }
 
+    /// Refuses the summary, unless `item` stands for a field that is left out. The result only lets the writer go on.
+    fn misfit<T: Default>(&self, item: &Item, wanted: std::fmt::Arguments<'_>) -> T {
+        if !std::ptr::eq(item, &NOTHING) {
+            self.misfit.get_or_init(|| wanted.to_string());
+        }
+        T::default()
+    }
+
     fn items<'i>(&self, item: &'i Item, name: &str) -> &'i [Item] {
-        if let Item::List(items) = self.get(item, name) { items } else { &[] }
+        match self.get(item, name) {
+            Item::List(items) => items,
+            other => self.misfit(other, format_args!("a list for `{name}`")),
+        }
     }
 
     /// A number, or that of the module or the value that an entry stands for.
@@ -83,7 +103,8 @@ impl<'w> SummaryWriter<'w> {
             Item::Number(number) => *number as u64,
             Item::Reference(entry) => self.numbers.get(entry).map_or(0, |numbers| numbers.0),
             Item::Qualified(_, inner) | Item::Field(_, inner) => self.number(inner),
-            _ => 0,
+            Item::Word(word) if self.plan.module.strings[*word] == *b"null" => 0,
+            _ => self.misfit(item, format_args!("a number or `^N`")),
         }
     }
 
@@ -105,20 +126,31 @@ impl<'w> SummaryWriter<'w> {
 
     fn choice(&self, item: &Item, words: &[&str]) -> u64 {
         let Item::Word(word) = item else { return self.number(item) };
-        words.iter().position(|known| known.as_bytes() == &self.plan.module.strings[*word]).unwrap_or(0) as u64
+        match words.iter().position(|known| known.as_bytes() == &self.plan.module.strings[*word]) {
+            Some(position) => position as u64,
+            None if words.is_empty() => self.number(item),
+            None => self.misfit(item, format_args!("a keyword such as `{}`", words[0])),
+        }
     }
 
     fn pack(&self, item: &Item, parts: &[Bits]) -> u64 {
         parts
             .iter()
             .map(|&(name, first, width, words)| {
-                (self.choice(self.get(item, name), words) & ((1 << width) - 1)) << first
+                let field = self.get(item, name);
+                match self.choice(field, words) {
+                    value if value >> width == 0 => value << first,
+                    _ => self.misfit(field, format_args!("a number under {} for `{name}`", 1u64 << width)),
+                }
             })
             .sum()
     }
 
     fn text(&self, item: &Item, name: &str) -> StringId {
-        if let Item::String(text) = self.get(item, name) { *text } else { StringId::EMPTY }
+        match self.get(item, name) {
+            Item::String(text) => *text,
+            other => self.misfit(other, format_args!("a string for `{name}`")),
+        }
     }
 
     fn write_modules<'e>(&mut self, modules: impl Iterator<Item = &'e Entry>) {

@@ -183,3 +183,25 @@ fn a_node_in_place_of_a_name_is_refused() {
     module.metadata.set(node, draft.set_operand(Field::Name, other));
     assert!(crate::refusal(&write(&module).unwrap()).message.contains("needs a string"));
 }
+
+#[test]
+fn a_summary_is_refused_where_a_value_would_change() {
+    let written = |flags: &str, rest: &str| {
+        let text = format!(
+            r#"^0 = module: (path: "a.o", hash: (0, 0, 0, 0, 0))
+               ^1 = gv: (guid: 1, summaries: (function: (module: ^0, flags: ({flags}), {rest})))"#
+        );
+        let parsed = parse(text.as_bytes(), Options::default());
+        assert_eq!(parsed.diagnostics, []);
+        write(&parsed.module).map(drop).map_err(|report| report.diagnostics[0].code)
+    };
+    assert_eq!(written("live: 1", "insts: 1"), Ok(()));
+    for (flags, rest) in [
+        ("live: 1", r#"insts: "x""#),
+        ("live: 1", "insts: 1, refs: ^1"),
+        ("live: 2", "insts: 1"),
+        ("linkage: extrenal", "insts: 1"),
+    ] {
+        assert_eq!(written(flags, rest), Err("unwritable-summary"), "{flags}, {rest}");
+    }
+}
