@@ -140,3 +140,12 @@ fn a_value_that_debug_info_loses_gets_a_warning() {
     assert_eq!(warnings("metadata i32 1, i64 8"), ["old-debug-value"]);
     assert_eq!(warnings("metadata i32 udiv (i32 1, i32 ptrtoint (ptr @g to i32)), i64 0"), ["old-debug-value"]);
 }
+
+#[test]
+fn an_old_intrinsic_with_the_wrong_suffix_is_upgraded_at_once() {
+    let declared = |suffix| {
+        upgraded(&format!("declare <2 x float> @llvm.arm.neon.bfdot.{suffix}(<2 x float>, <8 x i8>, <8 x i8>)"))
+    };
+    assert!(declared("v2f32").contains("@llvm.arm.neon.bfdot.v2f32.v4bf16("));
+    assert_eq!(declared("v2f32"), declared("v2f32.v8i8"));
+}

@@ -44,6 +44,12 @@ fn plan(old: &Declared<'_>) -> Option<Plan> {
     rules.find_map(|rule| rule.plan(old, name)).or_else(|| generic::NAMED_RESULT.plan(old, old.name))
 }
 
+/// Some rules go by the suffix, so one that is misnamed may turn out to be old once that is put right.
+fn plan_by_right_name(old: &Declared<'_>) -> Option<Plan> {
+    let (intrinsic, overloads) = old.current.as_ref().filter(|_| old.is_misnamed)?;
+    plan(&Declared::new(old.module, &intrinsic.mangled_name(old.module, overloads), old.ty, old.is_strict)?)
+}
+
 /// Whether a function of this name and type is an old intrinsic, whose calls [`module`](crate::module) rewrites.
 pub fn is_retired_intrinsic(module: &Module, name: &[u8], ty: TypeId) -> bool {
     Declared::new(module, name, ty, false).is_some_and(|declared| plan(&declared).is_some())
@@ -68,7 +74,7 @@ struct Retired {
 /// Plans for a declaration that is old or misnamed. One of today's intrinsics is given its attributes.
 fn examine(module: &mut Module, id: GlobalId, reading: Reading) -> Option<Retired> {
     let old = Declared::new(module, module.name(id), module[id].value_type, reading.is_strict)?;
-    if let Some(plan) = plan(&old) {
+    if let Some(plan) = plan(&old).or_else(|| plan_by_right_name(&old)) {
         let is_implicit = id.index() + reading.implicit_declarations >= module.globals().len();
         return Some(Retired { id, plan, is_stand_in: is_implicit && old.current.is_none() });
     }
