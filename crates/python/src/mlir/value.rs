@@ -12,10 +12,13 @@ handle_class! {
     Value(mlir::Value)
 }
 
+/// An operation's results have numbers in a row, and a block's arguments rising ones.
 fn position(ir: &Ir, value: mlir::Value) -> Option<usize> {
     match ir.owner(value) {
-        Owner::Op(op) => ir.results(op).position(|result| result == value),
-        Owner::Block(block) => ir.arguments(block).iter().position(|argument| argument.value == value),
+        Owner::Op(op) => value.as_u32().checked_sub(ir.results(op).next()?.as_u32()).map(|place| place as usize),
+        Owner::Block(block) => {
+            ir.arguments(block).binary_search_by_key(&value.as_u32(), |argument| argument.value.as_u32()).ok()
+        }
     }
 }
 
