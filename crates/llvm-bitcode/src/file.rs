@@ -25,6 +25,11 @@ impl Failure {
     }
 }
 
+/// A buffer that the fields of most records fit in.
+pub fn room_for_fields() -> Vec<u64> {
+    Vec::with_capacity(64)
+}
+
 /// Shows `record` each record of a block, with its bytes if it has any. The block must hold no other.
 #[inline(always)]
 pub fn each_record<'a>(

@@ -38,12 +38,12 @@ impl Metadata {
     /// Appends it as a YAML document. `hexadecimal` is how PAL's numbers are usually shown. The text stops short at
     /// what is nested more deeply than a code object's metadata may be.
     pub fn print(&self, hexadecimal: bool, out: &mut Vec<u8>) {
-        msgpack::Packed(&self.to_msgpack()).print(hexadecimal, out);
+        Packed(&self.to_msgpack()).print(hexadecimal, out);
     }
 
     /// Everything in it that the HSA runtime would not accept.
     pub fn hsa_problems(&self) -> Vec<String> {
-        msgpack::Packed(&self.to_msgpack()).problems(true).unwrap_or_else(|| vec!["it is nested too deeply".into()])
+        Packed(&self.to_msgpack()).problems(true).unwrap_or_else(|| vec!["it is nested too deeply".into()])
     }
 
     /// The value of a key in a map.

@@ -7,7 +7,7 @@ use super::metadata::MetadataReader;
 use super::types::Typed;
 use crate::bitstream::{Block, BlockSpan, Entry, Fault, malformed, unknown};
 use crate::codes::{block, function as code, use_list};
-use crate::file::{Failure, each_record};
+use crate::file::{Failure, each_record, room_for_fields};
 use irloom_base::parallel::lock;
 use irloom_llvm_ir::layout::Layouts;
 use irloom_llvm_ir::{
@@ -39,8 +39,8 @@ pub struct FunctionReader<'r> {
     pub body: Body,
     block_count: u64,
     is_open: bool,
-    /// How many names its block of names has given, and at least one if it has that block.
-    pub name_count: usize,
+    /// How many names its block of names has given, once that is read.
+    pub name_count: Option<usize>,
     /// The instruction of each record that gave one.
     insts: Vec<InstId>,
     location: Option<NodeId>,
@@ -74,7 +74,7 @@ impl<'r> FunctionReader<'r> {
             body: Body::default(),
             block_count: 0,
             is_open: false,
-            name_count: 0,
+            name_count: None,
             insts: Vec::new(),
             location: None,
             attachments: Vec::new(),
@@ -88,7 +88,7 @@ impl<'r> FunctionReader<'r> {
 
     pub fn read(&mut self, span: BlockSpan, ty: Typed) -> Result<Decoded, Failure> {
         self.start(ty);
-        let (mut block, mut fields) = (self.tables.open(span), Vec::with_capacity(64));
+        let (mut block, mut fields) = (self.tables.open(span), room_for_fields());
         loop {
             let result = match block.next(&mut fields) {
                 Ok(Entry::Record(code)) => self.record(code, Fields(&fields)),
@@ -107,7 +107,7 @@ impl<'r> FunctionReader<'r> {
         self.insts.clear();
         self.bundles.clear();
         self.bundle_inputs.clear();
-        (self.awaited, self.block_count, self.is_open, self.name_count, self.location) = (0, 0, false, 0, None);
+        (self.awaited, self.block_count, self.is_open, self.name_count, self.location) = (0, 0, false, None, None);
         for (position, param) in self.module.types.children(ty.ty).enumerate().skip(1) {
             let shape = self.tables.types.child(ty.shape, position);
             self.values.push(Slot { value: self.body.push_argument(param), ty: param, shape });

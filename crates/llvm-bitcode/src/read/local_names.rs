@@ -29,7 +29,7 @@ impl FunctionReader<'_> {
             named.extend(place.map(|place| (place as u32, start as u32, text.len() as u32)));
             Ok(())
         })?;
-        if std::mem::replace(&mut self.name_count, named.len().max(1)) > 0 {
+        if self.name_count.replace(named.len()).is_some() {
             return Err(Failure::in_block(span, malformed!("a function has two blocks of names")));
         }
         let mut names = vec![(0, 0); count];
@@ -43,10 +43,8 @@ impl FunctionReader<'_> {
 
     /// As in LLVM, a name that is taken gets a number after it.
     pub fn number_repeated_names(&mut self) {
-        if self.name_count < 2 {
-            return;
-        }
-        let (body, mut taken) = (&mut self.body, Taken(HashTable::with_capacity(self.name_count)));
+        let Some(count @ 2..) = self.name_count else { return };
+        let (body, mut taken) = (&mut self.body, Taken(HashTable::with_capacity(count)));
         let repeated: Vec<_> = body.locals().filter(|&value| !taken.is_new(body, value)).collect();
         let mut numbers = 1u64..;
         for value in repeated {

@@ -19,7 +19,7 @@ mod types;
 
 use crate::bitstream::{Block, BlockInfo, BlockSpan, malformed};
 use crate::codes::block;
-use crate::file::{Failure, File, ModuleEntry, each_record};
+use crate::file::{Failure, File, ModuleEntry, each_record, room_for_fields};
 use attributes::AttributeTable;
 use constants::Slot;
 use function::{Decoded, FunctionReader};
@@ -35,6 +35,7 @@ use types::{TypeTable, Typed};
 
 /// About how many bytes of functions are worth one thread's turn.
 const BATCH_BYTES: usize = 32 << 10;
+/// How many empty bodies are worth one thread's turn.
 const BATCH_EMPTY_BODIES: usize = 4096;
 
 /// Reads the one module of a file, and upgrades it to LLVM 22. It does not verify it.
@@ -232,13 +233,7 @@ impl<'a> Reader<'a> {
         }
         let mut values = std::mem::take(&mut self.tables.values);
         self.spans(block::CONSTANTS).into_iter().try_for_each(|span| {
-            constants::read(
-                &self.module,
-                &self.tables,
-                self.tables.open(span),
-                &mut values,
-                &mut Vec::with_capacity(64),
-            )
+            constants::read(&self.module, &self.tables, self.tables.open(span), &mut values, &mut room_for_fields())
         })?;
         self.tables.values = values;
         self.spans(block::NAMES)
@@ -261,7 +256,7 @@ impl<'a> Reader<'a> {
     fn strings_of(&self, id: u32) -> Result<Vec<StringId>, Failure> {
         let mut strings = Vec::new();
         for span in self.spans(id) {
-            each_record(self.tables.open(span), &mut Vec::with_capacity(64), |_, fields, _| {
+            each_record(self.tables.open(span), &mut room_for_fields(), |_, fields, _| {
                 strings.push(self.module.strings.intern(fields::short_text(fields)));
                 Ok(())
             })?;
@@ -272,7 +267,7 @@ impl<'a> Reader<'a> {
     fn read_metadata(&mut self) -> Result<(), Failure> {
         let mut reader = MetadataReader::new(&self.module, &self.tables, &self.scope, &self.next_node);
         for span in [self.spans(block::METADATA_KINDS), self.spans(block::METADATA)].concat() {
-            reader.read(self.tables.open(span), &self.tables.values, None, &mut Vec::with_capacity(64))?;
+            reader.read(self.tables.open(span), &self.tables.values, None, &mut room_for_fields())?;
             if reader.scope.largest_local > 0 {
                 return Err(Failure::in_block(span, malformed!("metadata holds a value that is not defined")));
             }

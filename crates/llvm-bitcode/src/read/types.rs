@@ -3,7 +3,7 @@
 use super::fields::{Fields, Read, short_text};
 use crate::bitstream::{Block, Fault, malformed, unknown};
 use crate::codes::{SIMPLE_TYPES, ty as code};
-use crate::file::{Failure, each_record};
+use crate::file::{Failure, each_record, room_for_fields};
 use irloom_base::limits;
 use irloom_llvm_ir::{Module, Origin, Seen, StringId, StructBody, TargetType, Type, TypeId, TypeList, typing};
 use std::ops::Range;
@@ -71,7 +71,7 @@ fn each_type(
     mut visit: impl FnMut(usize, u32, Fields<'_>, StringId) -> Read<()>,
 ) -> Result<(), Failure> {
     let (mut count, mut name) = (0, StringId::EMPTY);
-    each_record(block, &mut Vec::with_capacity(64), |code, fields, _| {
+    each_record(block, &mut room_for_fields(), |code, fields, _| {
         match code {
             code::COUNT => {}
             code::NAME => name = module.strings.intern(short_text(fields)),

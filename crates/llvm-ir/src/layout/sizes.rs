@@ -41,6 +41,7 @@ enum State {
     Known(Option<Layout>),
 }
 
+/// How many types get room for their layouts at a time.
 const PAGE: usize = 64;
 
 /// Works out layouts, and remembers them. Make one for each thread.

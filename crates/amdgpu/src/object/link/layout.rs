@@ -9,6 +9,7 @@ use object::elf;
 use rustc_hash::FxHashMap;
 use std::mem::take;
 
+/// What the segments of a linked object are aligned to.
 const PAGE: u64 = 4096;
 
 /// The sections that take in those whose names go on after a dot.

@@ -163,7 +163,7 @@ impl AttrParser<'_, '_> {
     /// Reads `name = value`, and gives its offset between the two.
     fn dictionary_entry(&mut self) -> Parsed<(Str, usize, Attr)> {
         let (start, rest) = (self.lex.start(), self.lex.rest());
-        let (hash, local_ids) = (self.memory.dictionary_entries.hash(rest), self.memory.local_ids);
+        let (hash, local_ids) = (super::recall::hash(rest), self.memory.local_ids);
         if let Some(((name, value), length)) = self.memory.dictionary_entries.get(hash, rest)
             && let Some(b',' | b'}') = rest.get(length)
         {

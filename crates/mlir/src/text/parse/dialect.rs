@@ -43,7 +43,7 @@ impl AttrParser<'_, '_> {
                 .into());
         }
         let (rest, local_ids) = (&self.lex.text[start..], self.memory.local_ids);
-        let hash = self.memory.bodies.hash(rest);
+        let hash = super::recall::hash(rest);
         if let Some((symbol, length)) = self.memory.bodies.get(hash, rest) {
             self.lex.pos = start + length;
             return Ok(symbol);

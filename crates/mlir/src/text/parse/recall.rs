@@ -6,6 +6,12 @@ use std::hash::BuildHasher;
 /// How many bytes at the start of a text choose its slot.
 const KEY_BYTES: usize = 40;
 
+/// The hash by which the text at the start of `rest` is looked up.
+#[inline]
+pub(super) fn hash(rest: &[u8]) -> u32 {
+    FxBuildHasher.hash_one(&rest[..rest.len().min(KEY_BYTES)]) as u32
+}
+
 /// Some recent texts and what they were read as. The end of a text need not be known to look it up.
 pub(super) struct Recall<'t, T> {
     /// Each has its hash, so that text that is far back is seldom loaded just to find that it differs.
@@ -15,11 +21,6 @@ pub(super) struct Recall<'t, T> {
 impl<'t, T: Copy> Recall<'t, T> {
     pub fn for_input(length: usize) -> Self {
         Self { slots: vec![None; (length >> 10).clamp(1, 1 << 13).next_power_of_two()] }
-    }
-
-    #[inline]
-    pub fn hash(&self, rest: &[u8]) -> u32 {
-        FxBuildHasher.hash_one(&rest[..rest.len().min(KEY_BYTES)]) as u32
     }
 
     /// The value and the length of the text with this `hash`, if `rest` starts with it.
