@@ -92,3 +92,21 @@ fn each_malformed_row_is_reported() {
     let table = "op early\ndialect toy\nop fine a?\nop wrong a:float\nattr x y\nattr 1 y a:uint = $b\ntype 1 z a:uint/Nothing\nrow 1\n";
     assert_eq!(Tables::default().add(table).unwrap_err().diagnostics.len(), 6);
 }
+
+#[test]
+fn text_is_read_with_the_tables_of_the_producer_that_its_operations_choose() {
+    let text = |padding: usize, name: &str, note: &str| {
+        let hint = "#llvm.loop_annotation<disableNonforced = true>";
+        format!("{}\"{name}\"() {{hint = {hint}, note = \"{note}\"}} : () -> ()", " ".repeat(padding))
+    };
+    let cases = [
+        (text(0, "vhlo.step", ""), "StableHLO_v1.17.0"),
+        (text(2 << 20, "vhlo.step", ""), "StableHLO_v1.17.0"),
+        (text(0, "toy.step", "vhlo.step"), irloom_mlir::DEFAULT_PRODUCER),
+    ];
+    for (text, producer) in cases {
+        let (chosen, named) = (crate::parse(&text), ReadOptions { producer: Some(producer.into()), ..<_>::default() });
+        assert_eq!(chosen.producer(), producer);
+        assert_eq!(print(&chosen), print(&irloom_mlir::parse(text.as_bytes(), &named).unwrap()));
+    }
+}

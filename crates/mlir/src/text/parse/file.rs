@@ -12,6 +12,8 @@ use std::sync::{Arc, Mutex};
 
 /// As in files with debug info, which have the most.
 const BYTES_PER_ATTRIBUTE: usize = 512;
+/// How much of the text is searched for a sign of its producer.
+const GUESSED_FROM_BYTES: usize = 1 << 20;
 
 /// Reads the generic text form. It does not [`verify`](crate::verify()).
 ///
@@ -25,7 +27,23 @@ pub fn parse(text: &[u8], options: &ReadOptions) -> Result<Module, Report> {
 /// Reads as much of the text as it can. Where the report has errors, the module has stand-ins, and is good only for
 /// [`verify`](crate::verify()), which finds no fault with those.
 pub fn parse_recovering(text: &[u8], options: &ReadOptions) -> (Module, Report) {
-    let mut module = Module::new(&options.tables, options.producer.as_deref().unwrap_or(DEFAULT_PRODUCER));
+    if let Some(producer) = &options.producer {
+        return parse_for(producer, text, options);
+    }
+    // The operations choose the producer, whose tables they are read with. A wrong guess costs a second reading.
+    let producer = |has_vhlo| if has_vhlo { STABLEHLO_PRODUCER } else { DEFAULT_PRODUCER };
+    let guess = memchr::memmem::find(&text[..text.len().min(GUESSED_FROM_BYTES)], b"\"vhlo.").is_some();
+    let (module, report) = parse_for(producer(guess), text, options);
+    let has_vhlo = module.context.op_names.keys().any(|name| module.context.op_name(name).starts_with(b"vhlo."));
+    if has_vhlo == guess {
+        return (module, report);
+    }
+    drop(module);
+    parse_for(producer(has_vhlo), text, options)
+}
+
+fn parse_for(producer: &str, text: &[u8], options: &ReadOptions) -> (Module, Report) {
+    let mut module = Module::new(&options.tables, producer);
     module.origin = Origin::Text;
     if text.len() > limits::TEXT_BYTES {
         return (module, Diagnostic::error("too-large", "the text is over 4 GiB long").into());
@@ -45,10 +63,6 @@ pub fn parse_recovering(text: &[u8], options: &ReadOptions) -> (Module, Report) 
     drop(shared);
 
     wrap_in_module(&mut module, file_name);
-    let names = &module.context.op_names;
-    if options.producer.is_none() && names.keys().any(|name| module.context.op_name(name).starts_with(b"vhlo.")) {
-        module.context.release = module.context.release.for_producer(STABLEHLO_PRODUCER);
-    }
     (module, report)
 }
 
