@@ -1,6 +1,7 @@
 use super::assert_same_text;
 use irloom::File;
 use irloom::mlir::{self, Module, PrintOptions, Printer, ReadOptions, WriteOptions};
+use std::collections::BTreeSet;
 
 pub fn printed(module: &Module) -> Option<Vec<u8>> {
     Some(Printer::new(module, PrintOptions::default()).ok()?.to_bytes())
@@ -30,6 +31,12 @@ fn lines(text: &[u8]) -> Vec<&[u8]> {
     lines
 }
 
+/// The hexadecimal digits of each opaque value.
+fn opaque_values(text: &[u8]) -> BTreeSet<String> {
+    let digits = |rest: &str| Some(rest.split_once("\", \"0x")?.1.split_once('"')?.0.to_owned());
+    String::from_utf8_lossy(text).split("irloom.opaque<\"").skip(1).filter_map(digits).collect()
+}
+
 /// Any module can be verified, and offered to the printer and the writer. A valid one comes back whole from its
 /// bytecode, which is returned unless the writer refuses it, and one that was text also from its text. The text of
 /// bytecode can be read, unless there was a word of an opaque or unread value.
@@ -49,8 +56,10 @@ pub fn round_trips(module: &Module) -> Option<Vec<u8>> {
     let (has_plain_properties, bytes) = bytes.ok().map(|bytes| (bytes.note().is_some(), bytes.to_vec()))?;
     let decoded = printed(&valid(&bytes, module.producer())).unwrap();
     // Bytes that are opaque because an index in them leads nowhere are kept, and may be read once the tables have grown.
-    let opaque_values = |text: &[u8]| text.windows(14).filter(|word| word == b"irloom.opaque<").count();
-    if opaque_values(&decoded) < opaque_values(&text) {
+    let now_read = &opaque_values(&text) - &opaque_values(&decoded);
+    if !now_read.is_empty() {
+        let all: String = bytes.iter().map(|byte| format!("{byte:02X}")).collect();
+        assert!(now_read.iter().all(|digits| all.contains(digits)), "an opaque value is lost: {now_read:?}");
         return Some(bytes);
     }
     // Bytecode has a value for each property that is no attribute, so text that leaves one out gains it. Where
