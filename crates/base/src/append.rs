@@ -1,5 +1,6 @@
 //! Vectors that many threads can add to and read at once.
 
+use crate::memory::{self, Zeroed};
 use crate::parallel::lock;
 use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
@@ -31,7 +32,7 @@ unsafe impl<T: Send + Sync> Sync for Slot<T> {}
 
 /// Items never move: each segment is as long as all those before it.
 pub struct AppendOnly<T> {
-    segments: [OnceLock<Box<[Slot<T>]>>; SEGMENTS],
+    segments: [OnceLock<Zeroed<Slot<T>>>; SEGMENTS],
     len: Box<Apart<AtomicU64>>,
     /// What is left of each thread's run of indices. Mostly there are none.
     runs: Vec<Apart<Mutex<Range<u32>>>>,
@@ -108,8 +109,11 @@ impl<T> AppendOnly<T> {
     fn fill(&self, index: u32, item: T) {
         let (segment, place) = locate(index);
         // SAFETY: zeros are a valid slot, which is empty.
-        let empty = || unsafe { Box::new_zeroed_slice(1 << FIRST_BITS << segment).assume_init() };
-        let slot = &self.segments[segment].get_or_init(empty)[place];
+        let slots = self.segments[segment].get_or_init(|| unsafe { Zeroed::new(1 << FIRST_BITS << segment) }.begun());
+        if memory::enters_step::<Slot<T>>(place, place + 1) {
+            memory::map_ahead(&slots[place..]);
+        }
+        let slot = &slots[place];
         // SAFETY: no other call has this index, and nothing reads the item before `is_set`.
         unsafe { (*slot.item.get()).write(item) };
         slot.is_set.store(true, Ordering::Release);

@@ -1,6 +1,7 @@
 //! A table that gives equal values one number, and that many threads can fill at once.
 
 use crate::append::AppendOnly;
+use crate::memory::Zeroed;
 use foldhash::fast::RandomState;
 use std::borrow::Borrow;
 use std::fmt;
@@ -18,7 +19,13 @@ const SMALL_TABLES: usize = 8;
 const ROUND: usize = 4;
 
 /// Each slot is zero, or a hash above an entry's number plus one. Only `replace` changes one that is not zero.
-type Table = Box<[AtomicU64]>;
+type Table = Zeroed<AtomicU64>;
+
+#[allow(unsafe_code)]
+fn empty_table(number: usize) -> Table {
+    // SAFETY: zero is a number.
+    unsafe { Zeroed::new(FIRST_SLOTS << number) }.mapped()
+}
 
 /// Values, each with a number from zero up.
 ///
@@ -103,8 +110,8 @@ impl<T> Interner<T> {
     #[inline(always)]
     fn table(&self, number: usize) -> &[AtomicU64] {
         self.tables[number].get_or_init(|| {
-            let table: Table = (0..FIRST_SLOTS << number).map(|_| AtomicU64::new(0)).collect();
-            let earlier = self.tables[..number].iter().rev().find_map(OnceLock::get);
+            let table = empty_table(number);
+            let earlier = self.tables[..number].iter().rev().find_map(OnceLock::get).map(|table| &table[..]);
             for held in earlier.into_iter().flatten().map(|slot| slot.load(SeqCst)).filter(|&held| held != 0) {
                 let free = probe(&table, (held >> 32) as u32, table.len()).find(|slot| slot.load(Relaxed) == 0);
                 free.expect("a larger table has room").store(held, Relaxed);
@@ -243,7 +250,9 @@ impl<T> Default for Interner<T> {
 impl<T: Clone> Clone for Interner<T> {
     fn clone(&self) -> Self {
         let (number, mut tables) = (self.current.load(SeqCst), <[OnceLock<Table>; TABLES]>::default());
-        tables[number] = self.table(number).iter().map(|slot| slot.load(SeqCst).into()).collect::<Table>().into();
+        let copy = empty_table(number);
+        copy.iter().zip(self.table(number)).for_each(|(slot, own)| slot.store(own.load(SeqCst), Relaxed));
+        tables[number] = copy.into();
         Self { entries: self.entries.clone(), tables, current: number.into(), hasher: self.hasher.clone() }
     }
 }

@@ -9,6 +9,7 @@ mod in_order;
 mod intern;
 mod lexeme;
 pub mod limits;
+pub mod memory;
 pub mod parallel;
 mod source;
 mod stack;

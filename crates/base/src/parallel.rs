@@ -9,6 +9,24 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+/// Leaves `errand` to another thread if there is one, and does not wait for it.
+pub(crate) fn elsewhere(errand: impl FnOnce() + Send + 'static) {
+    if rayon::current_num_threads() == 1 { errand() } else { rayon::spawn(errand) }
+}
+
+/// Runs both, side by side if they are `worth` a thread.
+pub fn join<A: Send, B>(worth: bool, first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    if !worth || rayon::current_num_threads() == 1 {
+        return (first(), second());
+    }
+    let mut result = None;
+    let other = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| result = Some(first()));
+        second()
+    });
+    (result.expect("the scope has waited for it"), other)
+}
+
 /// Runs `worker` on as many threads as are useful for `pieces` pieces.
 fn on_threads(pieces: usize, worker: impl Fn() + Sync) {
     let threads = if pieces > 1 { rayon::current_num_threads().min(pieces) } else { 1 };
@@ -153,6 +171,11 @@ mod tests {
         let mut out = Vec::new();
         write_in_order(&mut out, 250, || (), |(), piece, buffer| buffer.push(piece as u8)).unwrap();
         assert_eq!(out, (0..250).collect::<Vec<u8>>());
+    }
+
+    #[test]
+    fn both_of_a_pair_run() {
+        assert_eq!([false, true].map(|worth| join(worth, || 1, || 'b')), [(1, 'b'); 2]);
     }
 
     #[test]

@@ -1,11 +1,13 @@
 //! What `irloom info` says of a file, as JSON or as lines and tables.
 
 use crate::messages::printable;
-use irloom::base::Emit;
+use irloom::base::{Emit, parallel};
 use std::borrow::Cow;
 
 /// A longer cell, such as a mangled name, overflows instead of widening its whole column.
 const WIDEST_COLUMN: usize = 60;
+/// How many rows of a table are worth one thread's turn.
+const BATCH_ROWS: usize = 2048;
 
 /// One value.
 #[derive(Clone, Debug)]
@@ -109,63 +111,51 @@ impl Facts {
         let start = self.out.len();
         for value in values {
             self.out.put(if self.out.len() == start { " " } else { ", " });
-            put_text(&mut self.out, &value.into());
+            with_text(&value.into(), |text| self.out.put(text));
         }
         self.out.put(if self.out.len() == start { " none\n" } else { "\n" });
     }
 
-    /// Adds a table, which in JSON is a list of objects.
-    pub fn table<'a, const N: usize>(
+    /// Adds a table with a row for each of `items`, which in JSON is a list of objects.
+    pub fn table<'a, T: Sync, const N: usize>(
         &mut self,
         key: &str,
         columns: [&str; N],
-        rows: impl IntoIterator<Item = [Cell<'a>; N]>,
+        items: &'a [T],
+        row: impl Fn(&'a T) -> [Cell<'a>; N] + Sync,
     ) {
-        let mut rows = rows.into_iter().peekable();
-        if rows.peek().is_none() {
+        if items.is_empty() {
             return self.list(key, None::<Cell<'_>>);
         }
         self.key(key);
+        let batches: Vec<_> = items.chunks(BATCH_ROWS).collect();
         if self.is_json {
-            return put_joined(&mut self.out, *b"[]", rows, |out, row| {
-                put_joined(out, *b"{}", columns.iter().zip(&row), |out, (column, cell)| {
-                    out.extend([b"\"", column.as_bytes(), b"\":"].into_iter().flatten());
+            self.put_rows(&batches, |out, index, item| {
+                out.push(if index == 0 { b'[' } else { b',' });
+                put_joined(out, *b"{}", columns.iter().zip(&row(item)), |out, (column, cell)| {
+                    ["\"", column, "\":"].into_iter().for_each(|part| out.put(part));
                     put_json(out, cell);
                 });
             });
+            return self.out.push(b']');
         }
-
-        // Each cell's length in `texts`, and its width in characters.
-        let (mut texts, mut cells, mut widths, mut is_numeric) = (Vec::new(), Vec::new(), [0; N], [false; N]);
-        let mut add_row = |row: &[Cell<'_>; N]| {
-            for (column, cell) in row.iter().enumerate() {
-                let start = texts.len();
-                put_text(&mut texts, cell);
-                let text = &texts[start..];
-                let characters =
-                    if text.is_ascii() { text.len() } else { String::from_utf8_lossy(text).chars().count() };
-                let width = characters.min(WIDEST_COLUMN);
-                cells.push((text.len() as u32, width as u32));
-                widths[column] = widths[column].max(width);
-                is_numeric[column] |= matches!(cell, Cell::Number(_));
-            }
-        };
-        add_row(&columns.map(|column| column.replace('_', " ").into()));
-        rows.for_each(|row| add_row(&row));
-        self.out.reserve(texts.len() + cells.len() / N * (1 + self.indent + 2 * N + widths.iter().sum::<usize>()));
-        let mut rest = &texts[..];
-        for row in cells.chunks(N) {
-            self.out.push(b'\n');
-            let mut gap = self.indent;
-            for (column, &(length, width)) in row.iter().enumerate() {
-                let spare = widths[column] - width as usize;
-                let (before, after) = if is_numeric[column] { (spare, 0) } else { (0, spare) };
-                pad(&mut self.out, std::mem::replace(&mut gap, after) + 2 + before);
-                self.out.extend_from_slice(rest.split_off(..length as usize).unwrap_or_default());
-            }
-            self.out.truncate(self.out.trim_ascii_end().len());
-        }
+        let heading = columns.map(|column| Cell::from(column.replace('_', " ")));
+        let measure =
+            |(): &mut (), batch: &&'a [T]| batch.iter().map(|item| Layout::of(&row(item))).reduce(Layout::join);
+        let layout =
+            parallel::map(&batches, || (), measure).into_iter().flatten().fold(Layout::of(&heading), Layout::join);
+        let indent = self.indent;
+        self.out.reserve((1 + items.len()) * (1 + indent + layout.0.iter().map(|(width, _)| 2 + width).sum::<usize>()));
+        layout.put_row(&mut self.out, indent, &heading);
+        self.put_rows(&batches, |out, _, item| layout.put_row(out, indent, &row(item)));
         self.out.push(b'\n');
+    }
+
+    fn put_rows<'a, T: Sync>(&mut self, batches: &[&'a [T]], put: impl Fn(&mut Vec<u8>, usize, &'a T) + Sync) {
+        let put_batch = |(): &mut (), number: usize, out: &mut Vec<u8>| {
+            batches[number].iter().zip(number * BATCH_ROWS..).for_each(|(item, index)| put(out, index, item));
+        };
+        parallel::write_in_order(&mut self.out, batches.len(), || (), put_batch).expect("a vector takes any bytes");
     }
 
     /// Adds the facts of each member of a container. Each was started [`of_member`](Self::of_member).
@@ -181,6 +171,41 @@ impl Facts {
         self.out.push(b'\n');
         members.iter().for_each(|member| self.out.extend(member.out.iter().chain(b"\n")));
     }
+}
+
+/// The width of each column in characters, and whether it has a number, which puts its cells to the right.
+#[derive(Clone, Copy)]
+struct Layout<const N: usize>([(usize, bool); N]);
+
+impl<const N: usize> Layout<N> {
+    #[inline]
+    fn of(row: &[Cell<'_>; N]) -> Self {
+        Self(row.each_ref().map(|cell| (with_text(cell, width), matches!(cell, Cell::Number(_)))))
+    }
+
+    #[inline]
+    fn join(self, other: Self) -> Self {
+        Self(std::array::from_fn(|at| (self.0[at].0.max(other.0[at].0), self.0[at].1 || other.0[at].1)))
+    }
+
+    fn put_row(&self, out: &mut Vec<u8>, indent: usize, row: &[Cell<'_>; N]) {
+        out.push(b'\n');
+        let mut gap = indent;
+        for (cell, &(column_width, is_numeric)) in row.iter().zip(&self.0) {
+            with_text(cell, |text| {
+                let spare = column_width - width(text);
+                let (before, after) = if is_numeric { (spare, 0) } else { (0, spare) };
+                pad(out, std::mem::replace(&mut gap, after) + 2 + before);
+                out.put(text);
+            });
+        }
+        out.truncate(out.trim_ascii_end().len());
+    }
+}
+
+#[inline]
+fn width(text: &str) -> usize {
+    WIDEST_COLUMN.min(if text.is_ascii() { text.len() } else { text.chars().count() })
 }
 
 fn pad(out: &mut Vec<u8>, spaces: usize) {
@@ -210,12 +235,13 @@ fn put_json(out: &mut Vec<u8>, cell: &Cell<'_>) {
     }
 }
 
-fn put_text(out: &mut Vec<u8>, cell: &Cell<'_>) {
+#[inline]
+fn with_text<T>(cell: &Cell<'_>, take: impl FnOnce(&str) -> T) -> T {
     match cell {
-        Cell::Null => out.put("-"),
-        Cell::Bool(value) => out.put(if *value { "yes" } else { "no" }),
-        Cell::Number(number) => out.put_int(*number),
-        Cell::Text(text) => out.put(&printable(text)),
+        Cell::Null => take("-"),
+        Cell::Bool(value) => take(if *value { "yes" } else { "no" }),
+        Cell::Number(number) => take(itoa::Buffer::new().format(*number)),
+        Cell::Text(text) => take(&printable(text)),
     }
 }
 
@@ -229,12 +255,27 @@ mod tests {
             let mut facts = Facts::new(is_json);
             facts.add("source_file", "a\nb");
             facts.add("target", Cell::Null);
-            facts.table("symbols", ["name", "bytes"], [["main".into(), 1200u64.into()], ["é".into(), 8u64.into()]]);
+            facts.table("symbols", ["name", "bytes"], &[("main", 1200u64), ("é", 8)], |&(name, bytes)| {
+                [name.into(), bytes.into()]
+            });
             String::from_utf8(facts.finish()).unwrap()
         };
         assert_eq!(written(false), "source file: a\\nb\nsymbols:\n  name  bytes\n  main   1200\n  é         8\n");
         let symbols = serde_json::json!([{"name": "main", "bytes": 1200}, {"name": "é", "bytes": 8}]);
         let expected = serde_json::json!({"source_file": "a\nb", "target": null, "symbols": symbols});
         assert_eq!(written(true), format!("{expected}\n"));
+    }
+
+    #[test]
+    fn a_long_table_is_laid_out_as_one() {
+        let numbers: Vec<u64> = (0..=10_000).collect();
+        let [text, json] = [false, true].map(|is_json| {
+            let mut facts = Facts::new(is_json);
+            facts.table("all", ["n"], &numbers, |&number| [number.into()]);
+            String::from_utf8(facts.finish()).unwrap()
+        });
+        assert!(text.lines().skip(2).eq(numbers.iter().map(|number| format!("{number:7}"))));
+        let rows: Vec<_> = numbers.iter().map(|number| serde_json::json!({"n": number})).collect();
+        assert_eq!(json, format!("{}\n", serde_json::json!({"all": rows})));
     }
 }

@@ -185,18 +185,18 @@ impl Commands for Mlir {
         facts.add("version", version);
         facts.add("producer", version.map(|_| module.producer()));
         facts.add("bytes", job.bytes.len());
-        let sections = info.sections.iter().map(|&(name, bytes)| [name.into(), bytes.into()]);
-        facts.table("sections", ["name", "bytes"], sections);
+        facts.table("sections", ["name", "bytes"], &info.sections, |&(name, bytes)| [name.into(), bytes.into()]);
         facts.add("dense_element_bytes", info.dense_bytes);
-        let resources = info.resources.iter().map(|(owner, key, bytes)| [owner.into(), key.into(), (*bytes).into()]);
-        facts.table("resources", ["owner", "key", "bytes"], resources);
-        let dialects = (info.dialects.iter())
-            .map(|it| [it.name.as_str().into(), it.operations.into(), it.has_table.into(), it.opaque.into()]);
-        facts.table("dialects", ["name", "operations", "table", "opaque_values"], dialects);
-        let operations = info.operations.iter().map(|(name, count)| [name.into(), (*count).into()]);
-        facts.table("operations", ["name", "count"], operations);
-        let symbols = info.symbols.iter().map(|(name, operation)| [name.into(), operation.into()]);
-        facts.table("symbols", ["name", "operation"], symbols);
+        facts.table("resources", ["owner", "key", "bytes"], &info.resources, |(owner, key, bytes)| {
+            [owner.into(), key.into(), (*bytes).into()]
+        });
+        facts.table("dialects", ["name", "operations", "table", "opaque_values"], &info.dialects, |it| {
+            [it.name.as_str().into(), it.operations.into(), it.has_table.into(), it.opaque.into()]
+        });
+        facts.table("operations", ["name", "count"], &info.operations, |(name, count)| [name.into(), (*count).into()]);
+        facts.table("symbols", ["name", "operation"], &info.symbols, |(name, operation)| {
+            [name.into(), operation.into()]
+        });
         job.discard((module, info));
     }
 }

@@ -9,7 +9,7 @@ use crate::{
 };
 use cranelift_entity::packed_option::PackedOption;
 use cranelift_entity::{PrimaryMap, SecondaryMap};
-use irloom_base::{Span, parallel};
+use irloom_base::{Span, memory, parallel};
 use rustc_hash::FxHashMap;
 use std::ops::{Index, IndexMut, Range};
 
@@ -154,7 +154,10 @@ impl Module {
 
     /// Adds a global after the others. If its name is taken, it gets a suffix such as `.1`.
     pub fn add_global(&mut self, global: Global) -> GlobalId {
-        let id = self.globals.push(global);
+        let mut globals = Vec::from(std::mem::take(&mut self.globals));
+        memory::push(&mut globals, global);
+        let id = GlobalId(globals.len() as u32 - 1);
+        self.globals = globals.into();
         self.enter_global(id);
         id
     }
@@ -197,7 +200,7 @@ impl Module {
             _ => None,
         };
         let spares: Vec<_> = self.constants.iter().filter_map(spare).collect();
-        let mut old: Vec<_> = std::mem::take(&mut self.globals).into_iter().map(|(_, global)| Some(global)).collect();
+        let mut old: Vec<_> = Vec::from(std::mem::take(&mut self.globals)).into_iter().map(Some).collect();
         self.symbols.clear();
         for id in order {
             if let Some(global) = old[id.0 as usize].take() {

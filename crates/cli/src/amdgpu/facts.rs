@@ -16,11 +16,11 @@ pub fn add(facts: &mut Facts, object: &Object) {
     facts.add("code_object_version", (object.system == System::Hsa).then_some(object.version));
     facts.add("linked", object.linked);
     facts.add("symbols", object.symbols.len());
-    let sections = object.sections.iter().filter(|section| section.size() > 0);
-    let rows =
-        sections.map(|section| [section.name[..].into(), section.size().into(), section.relocations.len().into()]);
-    facts.table("sections", ["name", "bytes", "relocations"], rows);
-    facts.table("kernels", KERNEL_COLUMNS, object.kernels().iter().map(|kernel| resources(kernel, object)));
+    let sections: Vec<_> = object.sections.iter().filter(|section| section.size() > 0).collect();
+    facts.table("sections", ["name", "bytes", "relocations"], &sections, |section| {
+        [section.name[..].into(), section.size().into(), section.relocations.len().into()]
+    });
+    facts.table("kernels", KERNEL_COLUMNS, &object.kernels(), |kernel| resources(kernel, object));
 }
 
 fn resources<'a>(kernel: &'a Kernel, object: &Object) -> [Cell<'a>; 11] {

@@ -1,10 +1,14 @@
 //! What `irloom info` says of a module.
 
 use crate::facts::Facts;
+use irloom::base::parallel;
 use irloom::llvm::bitcode::bitstream::BlockSpan;
 use irloom::llvm::bitcode::{ModuleEntry, codes};
-use irloom::llvm::{GlobalKind, Member, Module, summary};
+use irloom::llvm::{GlobalId, GlobalKind, Member, Module, summary};
 use std::collections::BTreeMap;
+
+/// With as many globals, finding the blocks among their records is worth a thread.
+const MANY_GLOBALS: usize = 16 << 10;
 
 pub fn add(facts: &mut Facts, module: &Module, member: Option<&Member<'_>>) {
     let entry = member.and_then(|member| member.entry.as_ref().ok());
@@ -14,15 +18,19 @@ pub fn add(facts: &mut Facts, module: &Module, member: Option<&Member<'_>>) {
     facts.add_any("source_filename", module.source_filename.as_deref());
     facts.add("target", &module.triple.text[..]);
     facts.add("data_layout", module.data_layout.text());
-    facts.add("instructions", module.bodies().map(|(_, body)| body.insts().len()).sum::<usize>());
+    let blocks = || entry.and_then(|entry| entry.blocks().ok()).unwrap_or_default();
+    let (blocks, (symbols, instructions)) =
+        parallel::join(module.globals().len() >= MANY_GLOBALS, blocks, || survey(module));
+    facts.add("instructions", instructions);
     facts.add("metadata_nodes", module.metadata.iter().count());
     let entries = module.summary.entries.iter();
     facts.add("summary_entries", entries.filter(|entry| entry.kind == summary::EntryKind::Global).count());
 
-    let blocks = entry.and_then(|entry| entry.blocks().ok()).unwrap_or_default();
     entry.into_iter().for_each(|entry| add_sizes(facts, entry, &blocks));
-    let mut bodies = blocks.iter().filter(|span| span.id == codes::block::FUNCTION).map(|span| span.end - span.start);
-    let symbols = module.globals().map(|(id, global)| {
+    let bodies: Vec<_> = blocks.iter().filter(|span| span.id == codes::block::FUNCTION).collect();
+    let columns = ["kind", "linkage", "defined", "instructions", "bytes", "name"];
+    facts.table("symbols", columns, &symbols, |&(id, bodies_before)| {
+        let global = &module[id];
         let kind = match global.kind {
             GlobalKind::Variable(_) => "variable",
             GlobalKind::Function(_) => "function",
@@ -34,11 +42,22 @@ pub fn add(facts: &mut Facts, module: &Module, member: Option<&Member<'_>>) {
             global.linkage.keyword().into(),
             (!global.is_declaration()).into(),
             global.body().map(|body| body.insts().len()).into(),
-            global.body().and_then(|_| bodies.next()).into(),
-            module.name(id).into(),
+            global.body().and(bodies.get(bodies_before as usize)).map(|span| span.end - span.start).into(),
+            module.strings[global.name()].into(),
         ]
     });
-    facts.table("symbols", ["kind", "linkage", "defined", "instructions", "bytes", "name"], symbols);
+}
+
+/// Each global with the number of bodies before it, and how many instructions there are.
+fn survey(module: &Module) -> (Vec<(GlobalId, u32)>, usize) {
+    let (mut symbols, mut bodies, mut instructions) = (Vec::with_capacity(module.globals().len()), 0, 0);
+    for (id, global) in module.globals() {
+        symbols.push((id, bodies));
+        if let Some(body) = global.body() {
+            (bodies, instructions) = (bodies + 1, instructions + body.insts().len());
+        }
+    }
+    (symbols, instructions)
 }
 
 /// Where the bytes go: by kind of block, the largest first.
@@ -56,6 +75,7 @@ fn add_sizes(facts: &mut Facts, entry: &ModuleEntry<'_>, blocks: &[BlockSpan]) {
     let mut kinds: Vec<_> = kinds.into_iter().collect();
     kinds.sort_by_key(|&(_, (_, bytes))| std::cmp::Reverse(bytes));
     let name = |id| codes::block::name(id).map(str::to_lowercase);
-    let rows = kinds.into_iter().map(|(id, (count, bytes))| [name(id).into(), count.into(), bytes.into()]);
-    facts.table("blocks", ["block", "count", "bytes"], rows);
+    facts.table("blocks", ["block", "count", "bytes"], &kinds, |&(id, (count, bytes))| {
+        [name(id).into(), count.into(), bytes.into()]
+    });
 }

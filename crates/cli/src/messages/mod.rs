@@ -102,7 +102,8 @@ pub fn is_colored(choice: ColorChoice, stream: &impl anstream::stream::RawStream
 
 /// `text` with its control characters escaped, so that a name from a file cannot steer the terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_control) {
+    // The first test is of all the bytes at once, and nearly every text passes it.
+    if text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte)) || !text.contains(char::is_control) {
         return text.into();
     }
     text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()

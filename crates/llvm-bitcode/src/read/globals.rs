@@ -8,6 +8,7 @@ use super::types::Typed;
 use crate::bitstream::{Block, malformed, unknown};
 use crate::codes::{module as code, name};
 use crate::file::{Failure, each_record};
+use irloom_base::memory;
 use irloom_llvm_ir::layout::DataLayout;
 use irloom_llvm_ir::{
     AttrKind, Attribute, CallingConvention, CodeModel, Comdat, ComdatId, ConstId, DllStorage, EntityRef, Function,
@@ -173,15 +174,9 @@ impl Globals {
         );
         let mut global = Global::new(name, module.constants.new_address(pointer), ty.ty, kind);
         let had_comdat = self.apply(&mut global, &common)?;
-        tables.values.push(Slot::new(global.address(), Typed { ty: pointer, shape: ty.shape.pointer() }));
-        // Room that is never used costs nothing, and each move to more room costs a copy.
-        if let count @ 64.. = self.held.len()
-            && count == 1 << (count.ilog2() / 3 * 3)
-        {
-            module.reserve_globals(7 * count);
-        }
+        memory::push(&mut tables.values, Slot::new(global.address(), Typed { ty: pointer, shape: ty.shape.pointer() }));
         let id = module.add_global(global);
-        self.held.push(common.held);
+        memory::push(&mut self.held, common.held);
         self.implicit_comdats.extend((had_comdat && matches!(code, code::VARIABLE | code::FUNCTION)).then_some(id));
         self.definitions.extend(common.has_body.then_some((id, ty)));
         Ok(())

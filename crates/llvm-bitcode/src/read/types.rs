@@ -4,7 +4,7 @@ use super::fields::{Fields, Read, short_text};
 use crate::bitstream::{Block, Fault, malformed, unknown};
 use crate::codes::{SIMPLE_TYPES, ty as code};
 use crate::file::{Failure, each_record, room_for_fields};
-use irloom_base::limits;
+use irloom_base::{limits, memory};
 use irloom_llvm_ir::{Module, Origin, Seen, StringId, StructBody, TargetType, Type, TypeId, TypeList, typing};
 use std::ops::Range;
 
@@ -177,8 +177,9 @@ impl TypeTable {
         self.types.resize(self.types.len().max(index + 1), None);
         self.types[index] = Some(ty);
         let start = self.children.len() as u32;
+        memory::make_room(&mut self.children, children.len());
         self.children.extend(children.iter().map(|&child| child.try_into().unwrap_or(u32::MAX)));
-        self.entries.push(TypeEntry { children: start..self.children.len() as u32, depth, size });
+        memory::push(&mut self.entries, TypeEntry { children: start..self.children.len() as u32, depth, size });
         Ok(())
     }
 

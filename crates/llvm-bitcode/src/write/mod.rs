@@ -27,6 +27,8 @@ const PRODUCER: &str = concat!("LLVM22.1.0+irloom", env!("CARGO_PKG_VERSION"));
 /// Names are in the string table, and operands count back from the next value.
 const MODULE_VERSION: u64 = 2;
 const MODULE_WIDTH: u8 = 3;
+/// How many types are worth a thread of their own.
+const MANY_TYPES: usize = 8192;
 
 /// The bitcode of `module`, for LLVM 22. The same module always gives the same bytes.
 ///
@@ -60,9 +62,13 @@ fn write_module(plan: &Plan<'_>, stream: &mut Stream, names: &mut StringTable) -
         abbreviations::ATTACHMENTS.define(stream, block::ATTACHMENTS);
         abbreviations::FUNCTION.define(stream, block::FUNCTION);
     });
-    module::write_types(plan, stream);
-    module::write_attributes(plan, stream);
-    module::write_globals(plan, stream, names);
+    let (mut values, has_many_types) = (Stream::within(MODULE_WIDTH), plan.types.items.len() >= MANY_TYPES);
+    let write_values = || {
+        module::write_attributes(plan, &mut values);
+        module::write_globals(plan, &mut values, names);
+    };
+    parallel::join(has_many_types, || module::write_types(plan, stream), write_values);
+    stream.append(&values);
     let constants = &plan.values.items[module.globals().len()..];
     constants::write(plan, stream, constants, &mut Vec::new(), |part| plan.value(part).unwrap_or(0));
     metadata::write_kinds(plan, stream);

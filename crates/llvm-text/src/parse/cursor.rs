@@ -224,36 +224,6 @@ pub fn comment_length(comment: &[u8]) -> usize {
     length
 }
 
-/// Replaces `\\` and `\XX` by their bytes. Any other backslash stands for itself.
-pub fn unescape(text: &[u8]) -> Vec<u8> {
-    let (mut bytes, mut from, mut to) = (vec![0; text.len() + 16], 0, 0);
-    while from < text.len() {
-        // Binary data has escapes at random, so a whole window is decoded, and its digits dropped, without a branch.
-        let [window, high, low] = [0, 1, 2].map(|ahead| Window::at(text, from + ahead));
-        let is_escape = window.is(b'\\') & high.hex_digit() & low.hex_digit();
-        let length = ((window.is(b'\\') & !is_escape).to_bitmask() | 1 << 16).trailing_zeros();
-        let escapes = is_escape.to_bitmask() & ((1 << length) - 1);
-        let (digits, decoded) = (escapes << 1 | escapes << 2, window.with_escapes(is_escape, high, low));
-        let (out, mut kept): (&mut [u8; 16], _) = (bytes[to..].first_chunk_mut().expect("there is spare room"), 0);
-        if escapes == 0 {
-            (*out, kept) = (decoded, length as usize);
-        } else {
-            let is_kept = !digits & ((1 << length) - 1);
-            for (lane, byte) in decoded.into_iter().enumerate() {
-                out[kept % 16] = byte;
-                kept += (is_kept >> lane & 1) as usize;
-            }
-        }
-        (from, to) = (from + length as usize + (digits >> length).count_ones() as usize, to + kept);
-        if length < 16 {
-            (bytes[to], to) = (b'\\', to + 1);
-            from += if text.get(from + 1) == Some(&b'\\') { 2 } else { 1 };
-        }
-    }
-    bytes.truncate(to - (from - text.len()));
-    bytes
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -267,15 +237,5 @@ mod tests {
         }
         assert_eq!(Cursor { text: b"18446744073709551616", pos: 0 }.digits_at(0), (None, 20));
         assert_eq!(Cursor { text: b"\xff1", pos: 0 }.digits_at(0), (Some(0), 0));
-    }
-
-    #[test]
-    fn escapes_become_bytes() {
-        assert_eq!(unescape(br"a\\b\41\4\zz\"), b"a\\bA\\4\\zz\\");
-        for padding in 0..40 {
-            let (plain, escaped) = ("x".repeat(padding), br"\00\fF\\41\7e".repeat(9));
-            let wanted = [plain.as_bytes(), &b"\0\xff\\41~".repeat(9)].concat();
-            assert_eq!(unescape(&[plain.as_bytes(), &escaped].concat()), wanted);
-        }
     }
 }

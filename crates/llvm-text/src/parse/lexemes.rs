@@ -1,6 +1,7 @@
 //! Text as a flat run of pieces, for tools that have no use for a module.
 
-use super::cursor::{Cursor, comment_length, unescape};
+use super::cursor::{Cursor, comment_length};
+use super::escapes::unescape;
 use super::split::Chunks;
 use crate::chars::{Window, run_end};
 use irloom_base::{Lexeme, LexemeKind, Span};

@@ -1,6 +1,6 @@
 //! Metadata: definitions, references, tuples and attachments.
 
-use super::cursor::unescape;
+use super::escapes::unescape;
 use super::parser::{Parse, Parser};
 use super::patterns::Then;
 use crate::chars::{Window, run_end};

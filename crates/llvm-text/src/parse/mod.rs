@@ -11,6 +11,7 @@ mod constant;
 mod cursor;
 mod debug_info;
 mod entity;
+mod escapes;
 mod exception;
 mod expression;
 mod fragment;

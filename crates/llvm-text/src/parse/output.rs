@@ -2,7 +2,7 @@
 
 use super::parser::Name;
 use super::shared::AddressKey;
-use irloom_base::{Diagnostic, InOrder};
+use irloom_base::{Diagnostic, InOrder, memory};
 use irloom_llvm_ir::metadata::Batch;
 use irloom_llvm_ir::summary::Entry;
 use irloom_llvm_ir::{
@@ -111,10 +111,7 @@ pub struct AllGlobals {
 impl AllGlobals {
     pub fn add(&mut self, chunk: usize, globals: Vec<Global>) {
         for ready in self.waiting.add(chunk, globals) {
-            // Room that is never used costs nothing, and each move to more room costs a copy.
-            if ready.len() > self.in_order.capacity() - self.in_order.len() {
-                self.in_order.reserve(7 * self.in_order.len() + ready.len());
-            }
+            memory::make_room(&mut self.in_order, ready.len());
             self.in_order.extend(ready);
         }
     }

@@ -1,6 +1,7 @@
 //! One thread's parser: its state, its errors, and the small pieces that every rule uses.
 
-use super::cursor::{Cursor, unescape};
+use super::cursor::Cursor;
+use super::escapes::unescape;
 use super::locals::Locals;
 use super::number::RECENT_INTS;
 use super::output::Output;

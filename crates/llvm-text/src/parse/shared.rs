@@ -3,7 +3,7 @@
 use super::Options;
 use super::parser::Name;
 use irloom_base::parallel::lock;
-use irloom_base::{Interner, SharedWords};
+use irloom_base::{Interner, SharedWords, memory};
 use irloom_llvm_ir::metadata::Draft;
 use irloom_llvm_ir::{ConstId, EntityRef, Module, Node, NodeId, SecondaryMap, StringId, TypeId};
 use rustc_hash::FxHashMap;
@@ -38,6 +38,8 @@ pub struct TypeSymbols {
     numbered: FxHashMap<u32, u32>,
     /// How many are used and not yet defined.
     pub undefined: usize,
+    /// Whether one was used before its definition ended, without which none can contain itself.
+    pub has_early_use: bool,
 }
 
 impl TypeSymbols {
@@ -55,7 +57,7 @@ impl TypeSymbols {
 
     /// Adds a symbol that is used and not yet defined.
     pub fn add(&mut self, name: Name<StringId>, symbol: TypeSymbol) {
-        self.all.push((name, symbol));
+        memory::push(&mut self.all, (name, symbol));
         *self.place(name) = self.all.len() as u32;
         self.undefined += 1;
     }

@@ -8,6 +8,8 @@ use crate::chars::Window;
 
 /// Small enough that threads finish together, and large enough to repay a thread.
 pub const CHUNK_BYTES: usize = 128 << 10;
+/// How far back a guess looks for the start of a line.
+const SAMPLE_BYTES: usize = 1 << 20;
 
 /// The text from `start` on, in ranges of equal size. A chunk goes from the first cut in its range to the first
 /// cut after that range, so each thread finds its own, and a range inside a long function has none.
@@ -50,7 +52,10 @@ impl Chunks<'_> {
 
 /// A guess at one more than the largest `!N`, from the last lines and from some others.
 pub fn guess_node_numbers(text: &[u8]) -> usize {
-    let lines_before = |end: usize| memchr::memrchr_iter(b'\n', &text[..end]).take(16).map(|newline| newline + 1);
+    let lines_before = |end: usize| {
+        let start = end.saturating_sub(SAMPLE_BYTES);
+        memchr::memrchr_iter(b'\n', &text[start..end]).take(16).map(move |newline| start + newline + 1)
+    };
     let cursor = Cursor { text, pos: 0 };
     let lines =
         (1..=4).flat_map(|quarters| lines_before(text.len() * quarters / 4)).filter(|&line| cursor.byte(line) == b'!');

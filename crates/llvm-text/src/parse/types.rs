@@ -256,7 +256,11 @@ impl<'p> Parser<'p> {
         }
         self.patterns.is_one_off = true;
         self.shared.wait_for_chunks_before(self.chunk);
-        self.type_symbol(key, at).meaning
+        let symbol = self.type_symbol(key, at);
+        if !symbol.is_defined {
+            lock(&self.shared.types).has_early_use = true;
+        }
+        symbol.meaning
     }
 
     /// The symbol `name`, which starts as a struct that is not yet defined.

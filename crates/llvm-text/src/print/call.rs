@@ -2,8 +2,8 @@
 
 use super::inst::CONTINUATION;
 use super::printer::{Kept, Printer};
-use irloom_llvm_ir::intrinsics::{ArgumentNote, Intrinsic};
-use irloom_llvm_ir::{Body, Call, EntityRef, Inst, Module, Opcode, Signature, TailKind, TypeId, Value};
+use irloom_llvm_ir::intrinsics::{ArgumentNote, Intrinsic, PREFIX};
+use irloom_llvm_ir::{Body, Call, EntityRef, Global, Inst, Module, Opcode, Signature, TailKind, TypeId, Value};
 use rustc_hash::FxHashMap;
 
 /// What is special about calls of one function.
@@ -21,8 +21,10 @@ pub fn annotations(module: &Module) -> FxHashMap<Value, Annotation> {
             .filter(|notes| !notes.is_empty())
             .map(Annotation::Arguments),
     };
-    let declarations = module.globals().filter(|(_, global)| global.is_declaration());
-    declarations.filter_map(|(id, global)| Some((global.address().into(), annotation(module.name(id))?))).collect()
+    let is_intrinsic =
+        |global: &Global| global.is_declaration() && module.strings[global.name()].starts_with(PREFIX.as_bytes());
+    let intrinsics = module.globals_where(is_intrinsic).into_iter();
+    intrinsics.filter_map(|id| Some((module[id].address().into(), annotation(module.name(id))?))).collect()
 }
 
 impl Printer<'_> {

@@ -26,10 +26,15 @@ use irloom_llvm_ir::{Body, GlobalId, Module};
 use numbering::{Numbering, in_text_order, section};
 use printer::Printer;
 use std::io::{self, Write};
+use std::ops::Range;
 use stretch::Stretch;
 
 /// About how many lines make one piece. Its text then stays in the processor's cache.
 const PIECE_LINES: usize = 4096;
+/// Short globals are joined into one part until it has as many lines.
+const RUN_LINES: usize = PIECE_LINES / 16;
+/// How many globals are worth one thread's turn, where only their lengths are looked at.
+const BATCH_GLOBALS: usize = 16 << 10;
 
 /// How to print a module.
 #[derive(Clone, Debug, Default)]
@@ -48,8 +53,12 @@ enum Part {
     /// The structs from this one on, up to a piece of them.
     Structs(usize),
     Comdats,
-    /// A stretch of the global at this place in the order of the text.
-    Global(usize, Stretch),
+    /// Globals, by their places in the order of the text: a stretch of one, or the whole of several.
+    Globals {
+        first: usize,
+        count: usize,
+        stretch: Stretch,
+    },
     /// The attribute groups and named lists.
     Lists,
     /// The nodes numbered from this one on, up to a piece of them.
@@ -68,10 +77,8 @@ pub fn print(module: &Module, options: &PrintOptions, out: &mut (dyn Write + Sen
     let mut parts = vec![(Part::Head, 0)];
     parts.extend(in_pieces(numbering.structs.len(), Part::Structs));
     parts.push((Part::Comdats, numbering.comdats.len()));
-    for (place, &id) in globals.iter().enumerate() {
-        let stretches = Stretch::cut(module, &module[id], PIECE_LINES);
-        parts.extend(stretches.map(|(stretch, lines)| (Part::Global(place, stretch), lines)));
-    }
+    let cut = |(): &mut (), first| parts_of_globals(module, &globals, first..globals.len().min(first + BATCH_GLOBALS));
+    parts.extend(parallel::map((0..globals.len()).step_by(BATCH_GLOBALS), || (), cut).into_iter().flatten());
     parts.push((Part::Lists, 0));
     parts.extend(in_pieces(numbering.nodes.items.len(), Part::Nodes));
     parts.push((Part::Summary, 0));
@@ -98,6 +105,24 @@ pub fn print(module: &Module, options: &PrintOptions, out: &mut (dyn Write + Sen
     )
 }
 
+/// The parts of some `places` among the `globals`, and about how many lines each has.
+fn parts_of_globals(module: &Module, globals: &[GlobalId], places: Range<usize>) -> Vec<(Part, usize)> {
+    let mut parts = Vec::new();
+    for place in places {
+        for (stretch, lines) in Stretch::cut(module, &module[globals[place]], PIECE_LINES) {
+            match parts.last_mut() {
+                Some((Part::Globals { count, stretch: before, .. }, filled))
+                    if before.is_first() && before.is_last() && stretch.is_last() && *filled < RUN_LINES =>
+                {
+                    (*count, *filled) = (*count + 1, *filled + lines);
+                }
+                _ => parts.push((Part::Globals { first: place, count: 1, stretch }, lines)),
+            }
+        }
+    }
+    parts
+}
+
 /// The text of `module`, with the default options.
 pub fn to_text(module: &Module) -> String {
     let mut text = Vec::new();
@@ -114,11 +139,13 @@ impl Printer<'_> {
                 numbering.structs[first..].iter().take(PIECE_LINES).for_each(|&ty| self.struct_definition(ty));
             }
             Part::Comdats => numbering.comdats.iter().for_each(|&comdat| self.comdat_definition(comdat)),
-            Part::Global(place, stretch) => {
-                let global = &module[globals[place]];
-                let starts_section = place == 0 || section(&module[globals[place - 1]]) != section(global);
-                self.put_if(stretch.is_first() && (starts_section || global.function().is_some()), "\n");
-                self.global(globals[place], stretch);
+            Part::Globals { first, count, stretch } => {
+                for place in first..first + count {
+                    let global = &module[globals[place]];
+                    let starts_section = place == 0 || section(&module[globals[place - 1]]) != section(global);
+                    self.put_if(stretch.is_first() && (starts_section || global.function().is_some()), "\n");
+                    self.global(globals[place], stretch);
+                }
             }
             Part::Lists => {
                 self.use_list_orders(&Body::default(), "", &module.use_list_orders);

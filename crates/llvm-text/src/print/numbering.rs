@@ -43,9 +43,9 @@ pub fn section(global: &Global) -> usize {
 
 /// The globals, in the order of the text.
 pub fn in_text_order(module: &Module) -> Vec<GlobalId> {
-    let mut order: Vec<_> = module.globals().map(|(id, global)| (section(global), id)).collect();
-    order.sort_by_key(|&(section, _)| section);
-    order.into_iter().map(|(_, id)| id).collect()
+    let mut sections: [Vec<_>; 4] = Default::default();
+    module.globals().for_each(|(id, global)| sections[section(global)].push(id));
+    sections.concat()
 }
 
 impl Numbering {
@@ -64,46 +64,42 @@ impl Numbering {
             },
         );
         let mut this = Self { annotations: annotations(module), ..Self::default() };
-        let unnamed = globals.iter().copied().filter(|&id| module[id].name().is_empty());
-        this.global_numbers = unnamed.zip(0..).collect();
-
-        let globals = || globals.iter().map(|&id| &module[id]);
-        let own_sets = globals().filter_map(|global| {
-            global
-                .function()
-                .map(|function| function.attrs.function)
-                .or(global.variable().map(|variable| variable.attrs))
-        });
+        let (mut order, mut comdats, mut attached) = (TypeOrder::new(module), [Vec::new(), Vec::new()], Vec::new());
+        for &id in globals {
+            let (global, function) = (&module[id], module[id].function());
+            if global.name().is_empty() {
+                this.global_numbers.insert(id, this.global_numbers.len());
+            }
+            let set =
+                function.map(|function| function.attrs.function).or(global.variable().map(|variable| variable.attrs));
+            set.filter(|set| !set.is_empty()).map(|set| this.groups.add(set));
+            // The comdats of functions come first.
+            comdats[usize::from(function.is_none())].extend(global.comdat);
+            if function.is_none() {
+                attached.extend(global.attachments.iter().map(|attachment| attachment.node));
+                order.add_global(global);
+            }
+        }
         let call_sets = uses.iter().flat_map(|uses| uses.groups.iter().copied());
-        own_sets.chain(call_sets).filter(|set| !set.is_empty()).for_each(|set| _ = this.groups.add(set));
-
-        let (functions, others) = (
-            globals().filter(|global| global.function().is_some()),
-            globals().filter(|global| global.function().is_none()),
-        );
+        call_sets.filter(|set| !set.is_empty()).for_each(|set| _ = this.groups.add(set));
         let mut seen = FxHashSet::default();
-        this.comdats = functions
-            .chain(others.clone())
-            .filter_map(|global| global.comdat)
-            .filter(|&comdat| seen.insert(comdat))
-            .collect();
+        this.comdats = comdats.into_iter().flatten().filter(|&comdat| seen.insert(comdat)).collect();
 
-        let attached = others.clone().flat_map(|global| &global.attachments).map(|attachment| attachment.node);
         let listed = module.metadata.named.iter().flat_map(|list| list.nodes.iter().copied());
-        let roots = attached.chain(listed.clone()).chain(uses.iter().flat_map(|uses| uses.nodes.iter().copied()));
-        let has_typed_metadata = this.number_nodes(module, roots);
+        let in_functions = uses.iter().flat_map(|uses| uses.nodes.iter().copied());
+        let has_typed_metadata =
+            this.number_nodes(module, attached.into_iter().chain(listed.clone()).chain(in_functions));
 
-        let mut order = TypeOrder::new(module, has_typed_metadata);
-        others.for_each(|global| order.add_global(global));
+        order.follows_nodes = has_typed_metadata;
         uses.iter().flat_map(|uses| &uses.mentions).for_each(|&mention| order.add(mention));
         // LLVM stops after the named lists, and so forgets a type that only a global's attachment has.
         listed
             .chain(this.nodes.items.iter().copied().filter(|_| has_typed_metadata))
             .for_each(|node| order.add(Mention::Node(node)));
-        this.structs = order.structs;
         let is_named = |&ty: &TypeId| module.types.named(ty).is_some_and(|named| !named.name.is_empty());
-        this.structs.sort_by_key(is_named);
-        this.struct_numbers = this.structs.iter().copied().take_while(|ty| !is_named(ty)).zip(0..).collect();
+        let (named, unnamed): (Vec<_>, Vec<_>) = order.structs.into_iter().partition(is_named);
+        this.struct_numbers = unnamed.iter().copied().zip(0..).collect();
+        this.structs = [unnamed, named].concat();
         this
     }
 

@@ -106,17 +106,18 @@ fn types_in(module: &Module, set: AttrSetId) -> impl Iterator<Item = TypeId> {
 /// Follows mentions down to the structs.
 pub struct TypeOrder<'m> {
     seen: Mentions<'m>,
-    follows_nodes: bool,
+    /// Whether a node is searched for constants.
+    pub follows_nodes: bool,
     pending: Vec<Mention>,
     pending_types: Vec<TypeId>,
     pub structs: Vec<TypeId>,
 }
 
 impl<'m> TypeOrder<'m> {
-    pub fn new(module: &'m Module, follows_nodes: bool) -> Self {
+    pub fn new(module: &'m Module) -> Self {
         Self {
             seen: Mentions::new(module),
-            follows_nodes,
+            follows_nodes: false,
             pending: Vec::new(),
             pending_types: Vec::new(),
             structs: Vec::new(),
@@ -125,6 +126,9 @@ impl<'m> TypeOrder<'m> {
 
     /// A global other than a function.
     pub fn add_global(&mut self, global: &Global) {
+        if !self.seen.has_structs {
+            return;
+        }
         self.add(Mention::Type(global.value_type));
         global.constants().for_each(|constant| self.add(Mention::Constant(constant)));
         if let GlobalKind::Variable(variable) = &global.kind {

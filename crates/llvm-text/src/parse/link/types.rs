@@ -2,13 +2,16 @@
 
 use super::{Linker, offset};
 use crate::describe_type;
-use crate::parse::shared::Shared;
+use crate::parse::shared::{Shared, TypeSymbols};
 use irloom_base::parallel::lock;
 use irloom_llvm_ir::typing;
 
 impl Linker<'_> {
     pub(super) fn check_types(&mut self, shared: &Shared) {
-        let mut symbols = std::mem::take(&mut lock(&shared.types).all);
+        let TypeSymbols { all: mut symbols, has_early_use: true, .. } = std::mem::take(&mut *lock(&shared.types))
+        else {
+            return;
+        };
         symbols.sort_unstable_by_key(|(_, symbol)| symbol.at);
         for (name, symbol) in symbols.iter().filter(|(_, symbol)| !symbol.is_defined) {
             self.report(symbol.at, "undefined-type", format_args!("the type `%{}` is not defined", self.spell(*name)));
