@@ -2,6 +2,9 @@
 
 #[path = "../../crates/irloom/tests/api/laws/mod.rs"]
 mod laws;
+mod records;
+
+pub use records::change_a_record;
 
 use irloom::amdgpu::{self, Object};
 use irloom::graph::Graph;

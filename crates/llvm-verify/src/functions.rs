@@ -78,7 +78,6 @@ impl<'m> Checker<'m> {
         require!(global.linkage != Linkage::Common, Linkage, "a function cannot be `common`");
         if function.body.is_some() {
             require!(!is_intrinsic, IntrinsicUse, "a name that starts with `llvm.` can be declared, but not defined");
-            require!(global.linkage != Linkage::ExternWeak, Linkage, "a definition cannot be `extern_weak`");
         } else {
             require!(function.personality.is_none(), Pad, "only a definition can have a personality");
         }

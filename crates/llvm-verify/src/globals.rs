@@ -42,6 +42,8 @@ impl<'m> Checker<'m> {
                 Linkage,
                 "a declaration must be `external` or `extern_weak`, not `{linkage}`"
             );
+        } else if matches!(global.kind, GlobalKind::Variable(_) | GlobalKind::Function(_)) {
+            require!(linkage != Linkage::ExternWeak, Linkage, "a definition cannot be `extern_weak`");
         }
         let is_imported = global.is_declaration() || linkage == Linkage::AvailableExternally;
         require!(
@@ -58,6 +60,11 @@ impl<'m> Checker<'m> {
                 visibility == Visibility::Default,
                 Linkage,
                 "a symbol that is `{linkage}` cannot be `{visibility}`"
+            );
+            require!(
+                global.dll_storage.is_none(),
+                Linkage,
+                "a symbol that is `{linkage}` cannot cross a DLL's boundary"
             );
         }
         match global.dll_storage {

@@ -241,6 +241,17 @@ fn a_malformed_constant_or_type_is_a_finding() {
 }
 
 #[test]
+fn a_linkage_that_no_text_can_spell_is_invalid() {
+    let cases = [(Linkage::ExternWeak, None), (Linkage::Internal, Some(DllStorage::Export))];
+    for (linkage, dll_storage) in cases {
+        let mut module = Module::default();
+        let variable = module.add_variable("v", module.constants.poison(TypeId::I8));
+        (module[variable].linkage, module[variable].dll_storage) = (linkage, dll_storage);
+        assert_eq!(Vec::from_iter(verify(&module).iter().map(|error| error.code)), ["bad-linkage"], "{linkage}");
+    }
+}
+
+#[test]
 fn debug_info_is_built_and_read_by_field() -> Done {
     let mut module = Module::default();
     let mut debug = DebugInfo::new(&mut module, "DW_LANG_C11", "list.c", "/src", "a test")?;

@@ -281,10 +281,11 @@ impl<'r> MetadataReader<'r> {
                     self.define_node();
                 }
                 (code::NAME, _) => name = bytes(fields),
+                (code::NAMED_NODE, _) if name.is_empty() => return Err(malformed!("a list of nodes has no name")),
                 (code::NAMED_NODE, _) => {
                     let nodes = fields.iter().map(|&number| self.node(number)).collect::<Read<_>>()?;
                     self.additions.named.push(NamedNode {
-                        name: self.module.strings.intern(&name),
+                        name: self.module.strings.intern(std::mem::take(&mut name)),
                         nodes,
                         origin: Origin::NONE,
                     });

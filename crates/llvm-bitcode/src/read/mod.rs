@@ -193,6 +193,7 @@ impl<'a> Reader<'a> {
             .map_err(|fault| self.entry.diagnose(Failure::in_block(self.entry.span, fault), None))?;
         let mut module = self.module;
         module.globals_mut().for_each(|global| global.attachments.sort_by_key(|attachment| attachment.kind));
+        module.metadata.join_lists();
         upgrade::debug_fields(&mut module, &self.old_fields);
         module.merge_equal_nodes();
         let found = upgrade::module(

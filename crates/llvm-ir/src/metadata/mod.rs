@@ -13,6 +13,7 @@ pub use node::{Draft, Md, MdKind, Node, NodeId};
 pub use schema::{ABSENT, Field, FieldSpec, Form, NodeKind, Schema};
 
 use crate::{Origin, StringId, Strings};
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug)]
 struct Header {
@@ -161,6 +162,18 @@ impl Metadata {
         let store = self.stores.len() - 1;
         self.headers[id.0 as usize] =
             Header { store: store as u16, ..Header::append(draft.view(), &mut self.stores[store]) };
+    }
+
+    /// Makes one of the named lists that have the same name, as LLVM does. Readers call this.
+    pub fn join_lists(&mut self) {
+        let mut places = FxHashMap::default();
+        for list in std::mem::take(&mut self.named) {
+            let place = *places.entry(list.name).or_insert(self.named.len());
+            match self.named.get_mut(place) {
+                Some(earlier) => earlier.nodes.extend(list.nodes),
+                None => self.named.push(list),
+            }
+        }
     }
 
     /// Takes over the nodes of a batch, whose ids must [exist](Self::grow). If an id has a node already, that

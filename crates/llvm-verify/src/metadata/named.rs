@@ -31,6 +31,8 @@ impl Checker<'_> {
             let (subject, name) = (Subject::Named(index), self.module.strings.lossy(list.name));
             if name == FLAGS {
                 self.check_module_flags(&list.nodes);
+            } else if name.is_empty() {
+                self.report(subject, fault!(Metadata, "a list of nodes needs a name"));
             } else if name.starts_with("llvm.dbg.") && name != "llvm.dbg.cu" {
                 self.report(
                     subject,

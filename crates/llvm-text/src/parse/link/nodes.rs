@@ -9,18 +9,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 impl Linker<'_> {
     pub(super) fn add_nodes(&mut self, shared: &Shared, chunks: &mut [Output]) {
-        let (metadata, mut repeats, mut lists) = (&mut self.module.metadata, Vec::new(), FxHashMap::default());
+        let (metadata, mut repeats) = (&mut self.module.metadata, Vec::new());
         metadata.grow(shared.node_count());
         for chunk in chunks.iter_mut() {
             metadata.absorb(std::mem::take(&mut chunk.nodes), |id, origin| repeats.push((id, origin)));
-            for list in chunk.named_nodes.drain(..) {
-                let position = *lists.entry(list.name).or_insert(metadata.named.len());
-                match metadata.named.get_mut(position) {
-                    Some(earlier) => earlier.nodes.extend(list.nodes),
-                    None => metadata.named.push(list),
-                }
-            }
+            metadata.named.append(&mut chunk.named_nodes);
         }
+        metadata.join_lists();
         for (id, origin) in repeats {
             if let Some((number, _)) = shared.node_number(id) {
                 self.redefinition(origin, format_args!("`!{number}`"), self.module.metadata.get(id).origin);
