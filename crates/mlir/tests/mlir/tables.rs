@@ -110,3 +110,14 @@ fn text_is_read_with_the_tables_of_the_producer_that_its_operations_choose() {
         assert_eq!(print(&chosen), print(&irloom_mlir::parse(text.as_bytes(), &named).unwrap()));
     }
 }
+
+#[test]
+fn a_row_that_would_make_a_value_hold_itself_does_not_fit() {
+    let table = |kind| format!("dialect toy MLIR22.\nattr 0 box inner:{kind} = <$inner>\n");
+    for index in 0..8 {
+        let text = format!(r#""toy.op"() {{a = [[#toy.box<{index}>]], b = [#toy.box<{index}>]}} : () -> ()"#);
+        let bytes = write(&irloom_mlir::parse(text.as_bytes(), &with_table(&table("uint"))).unwrap());
+        let misread = read_with(&table("attr"), bytes);
+        assert!(print(&misread).contains("{a = [[#"), "{index}");
+    }
+}

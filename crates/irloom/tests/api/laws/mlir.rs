@@ -31,6 +31,23 @@ fn lines(text: &[u8]) -> Vec<&[u8]> {
     lines
 }
 
+/// A line without the types of the integers in its properties. Bytecode has none for a property that is no attribute.
+fn without_widths(line: &[u8]) -> Vec<u8> {
+    let line = String::from_utf8_lossy(line);
+    let Some((start, end)) = line.find("<{").zip(line.rfind("}>")).filter(|(start, end)| start < end) else {
+        return line.as_bytes().into();
+    };
+    let mut parts = line[start..end].split(" : ");
+    let first = parts.next().unwrap_or_default();
+    let rest: String = parts
+        .map(|part| match part.trim_start_matches(['s', 'u']).strip_prefix('i') {
+            Some(width) => width.trim_start_matches(|letter: char| letter.is_ascii_digit()).trim_start_matches("ndex"),
+            None => part,
+        })
+        .collect();
+    [&line[..start], first, &rest, &line[end..]].concat().into()
+}
+
 /// The hexadecimal digits of each opaque value.
 fn opaque_values(text: &[u8]) -> BTreeSet<String> {
     let digits = |rest: &str| Some(rest.split_once("\", \"0x")?.1.split_once('"')?.0.to_owned());
@@ -67,7 +84,8 @@ pub fn round_trips(module: &Module) -> Option<Vec<u8>> {
     let adds_properties = |part: &[u8], whole: &[u8]| is_within(part, whole) && is_within(b"<{}>", whole);
     let (expected, mut found) = (lines(&text), lines(&decoded));
     for (&expected, found) in expected.iter().zip(&mut found).filter(|_| was_text) {
-        if adds_properties(expected, found) || has_plain_properties && adds_properties(found, expected) {
+        let [before, after] = [expected, *found].map(without_widths);
+        if adds_properties(&before, &after) || has_plain_properties && adds_properties(&after, &before) {
             *found = expected;
         }
     }

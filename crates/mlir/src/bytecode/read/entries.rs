@@ -42,6 +42,8 @@ enum State {
     Unread,
     /// It waits for the entries that it refers to.
     Waiting,
+    /// It is builtin and on a cycle, which may yet be broken where another dialect's entry turns out to be opaque.
+    Postponed,
     Attr(Attr, Kind),
     Type(Type),
 }
@@ -257,8 +259,15 @@ pub(super) fn read(context: &mut Context, known: &Known<'_>) -> Decoded<Entries>
     let mut memory =
         Memory::for_input(places.iter().filter(|place| place.is_text).map(|place| place.bytes.len()).sum());
     let (mut stack, mut unvisited) = (Vec::new(), 0..places.len());
-    while let Some(index) = stack.pop().or_else(|| unvisited.next()) {
-        if let State::Attr(..) | State::Type(_) = states[index] {
+    let (mut postponed, mut is_second_try) = (Vec::new(), false);
+    loop {
+        if stack.is_empty() {
+            is_second_try = !postponed.is_empty();
+            postponed.iter().for_each(|&index| states[index] = State::Unread);
+            stack.append(&mut postponed);
+        }
+        let Some(index) = stack.pop().or_else(|| unvisited.next()) else { break };
+        if let State::Attr(..) | State::Type(_) | State::Postponed = states[index] {
             continue;
         }
         let (place, class) = (&places[index], if index < attr_count { Class::Attr } else { Class::Type });
@@ -280,13 +289,16 @@ pub(super) fn read(context: &mut Context, known: &Known<'_>) -> Decoded<Entries>
         let mut reader =
             EntryReader { cursor, context, known, index, states: &states, attr_count, missing: &mut missing };
         let mut entry = reader.encoded(owner, class);
-        if missing.iter().any(|&needed| matches!(states[needed], State::Waiting)) {
+        if missing.iter().any(|&needed| matches!(states[needed], State::Waiting | State::Postponed)) {
             missing.clear();
-            entry = if owner.is_builtin {
-                Err(cursor.damage(format!("this {} holds itself", class.noun())))
-            } else {
-                Ok(None)
-            };
+            if owner.is_builtin && is_second_try {
+                return Err(cursor.damage(format!("this {} holds itself", class.noun())));
+            } else if owner.is_builtin {
+                states[index] = State::Postponed;
+                postponed.push(index);
+                continue;
+            }
+            entry = Ok(None);
         }
         if !missing.is_empty() {
             stack.push(index);
@@ -317,7 +329,7 @@ pub(super) fn read(context: &mut Context, known: &Known<'_>) -> Decoded<Entries>
                 entries.locations.push((kind == Kind::Location).then_some(attr).into());
             }
             State::Type(ty) => entries.types.push(ty),
-            State::Unread | State::Waiting => unreachable!("every entry was on the stack"),
+            State::Unread | State::Waiting | State::Postponed => unreachable!("every entry was on the stack"),
         }
     }
     Ok(entries)
