@@ -255,6 +255,18 @@ pub fn form_suits_type(module: &Module, constant: &Constant) -> bool {
         }
         (&ConstantKind::Splat(lane), &Type::Vector { element, .. }) => module.constants[lane].ty == element,
         (ConstantKind::Data(_) | ConstantKind::Splat(_), _) => false,
+        (ConstantKind::Zero, Type::Target(target)) => {
+            target_properties(module, target).contains(TargetProperties::ZERO)
+        }
+        (ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison, _) => {
+            types.is_first_class(ty) && !matches!(ty, TypeId::LABEL | TypeId::METADATA)
+        }
+        (
+            &(ConstantKind::BlockAddress(global, _)
+            | ConstantKind::DsoLocalEquivalent(global)
+            | ConstantKind::NoCfi(global)),
+            _,
+        ) => module.constants[global].ty == ty,
         _ => true,
     }
 }

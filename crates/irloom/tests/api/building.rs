@@ -252,6 +252,45 @@ fn a_linkage_that_no_text_can_spell_is_invalid() {
 }
 
 #[test]
+fn other_things_that_no_text_can_spell_are_invalid() {
+    let text = "@a = alias i8, ptr @f  !all = !{!0}  !0 = !{}  declare void @g(ptr)
+                define ptr @f() { ret ptr @f  next: ret ptr blockaddress(@f, %next) }";
+    fn returned(module: &mut Module, constant: ConstId) {
+        module.change_bodies(|_, _, body| body.map_values(|_| constant.into()));
+    }
+    type Change = fn(&mut Module, [GlobalId; 3]);
+    let changes: [(Change, &str); 4] = [
+        (
+            |m, [a, ..]| {
+                let node = m.metadata.named[0].nodes[0];
+                m[a].set_attachment(KindId::TYPE, Some(node));
+            },
+            "metadata-place",
+        ),
+        (|m, _| returned(m, m.constants.zero(&m.types, m.types.new_struct(StringId::EMPTY))), "bad-constant"),
+        (
+            |m, [_, f, _]| returned(m, m.constants.intern(m.types.ptr(1), ConstantKind::NoCfi(m[f].address()))),
+            "bad-constant",
+        ),
+        (
+            |m, [.., g]| {
+                let set =
+                    m.attrs.with(AttrSetId::EMPTY, [Attribute::Type(AttrKind::StructRet, TypeId::VOID)], &m.strings);
+                m[g].function_mut().unwrap().attrs.set_param(0, set);
+            },
+            "attribute-value",
+        ),
+    ];
+    for (change, code) in changes {
+        let mut module = text::parse(text.as_bytes(), text::Options::default()).module;
+        assert_eq!(verify(&module), []);
+        let globals = ["a", "f", "g"].map(|name| module.find_global(name).unwrap());
+        change(&mut module, globals);
+        assert!(verify(&module).iter().any(|error| error.code == code), "{code}: {}", to_text(&module));
+    }
+}
+
+#[test]
 fn debug_info_is_built_and_read_by_field() -> Done {
     let mut module = Module::default();
     let mut debug = DebugInfo::new(&mut module, "DW_LANG_C11", "list.c", "/src", "a test")?;

@@ -159,6 +159,7 @@ fn without_operands(
             };
             in_each_lane(constants.intern(scalar, ConstantKind::Float(bits)))
         }
+        code::ASM | code::OLD_ASM | code::OLDER_ASM | code::OLDEST_ASM if ty != TypeId::PTR => return Err(WRONG_TYPE),
         code::ASM | code::OLD_ASM | code::OLDER_ASM | code::OLDEST_ASM => {
             let function = if code == code::ASM {
                 tables.types.next(&mut fields)?

@@ -176,6 +176,9 @@ impl MetadataReader<'_> {
                     (0, language & !VERSIONED_LANGUAGE)
                 };
                 kind.schema().get(Field::Language).map(|spec| in_range(spec, number)).transpose()?;
+                if name as u32 == ABSENT {
+                    self.draft.set_number(Field::SourceLanguageVersion, 0);
+                }
                 self.draft
                     .set_number(Field::Language, number)
                     .set_number(Field::SourceLanguageName, name)

@@ -385,9 +385,12 @@ impl SummaryReader<'_> {
             .iter()
             .map(|&kind| self.word(ALLOCATION_KINDS, kind))
             .collect();
-        self.pending
-            .allocations
-            .push(self.list([("versions", Item::List(versions)), ("memProf", Item::List(contexts))]));
+        if contexts.is_empty() {
+            return Err(malformed!("an allocation in a summary has no context"));
+        }
+        // Text needs the versions, even if there are none.
+        let both = [self.field("versions", Item::List(versions)), self.field("memProf", Item::List(contexts))];
+        self.pending.allocations.push(Item::List(both.into()));
         Ok(())
     }
 

@@ -1,6 +1,6 @@
 //! The table of types, which also remembers what typed pointers pointed to.
 
-use super::fields::{Fields, Read, short_text};
+use super::fields::{Fields, Read, as_name, short_text};
 use crate::bitstream::{Block, Fault, malformed, unknown};
 use crate::codes::{SIMPLE_TYPES, ty as code};
 use crate::file::{Failure, each_record, room_for_fields};
@@ -132,7 +132,7 @@ impl TypeTable {
     pub fn read<'a>(module: &Module, open: impl Fn() -> Block<'a>) -> Result<Self, Failure> {
         let (mut table, mut names, mut has_looked_ahead) = (Self::default(), Seen::default(), false);
         each_type(module, open(), |index, code, fields, name| {
-            if is_named(code) && !name.is_empty() && !names.is_new(name) {
+            if is_named(code) && !as_name(&module.strings[name])?.is_empty() && !names.is_new(name) {
                 return Err(malformed!("two structs have one name"));
             }
             match table.define(module, index, code, fields, name) {

@@ -189,8 +189,7 @@ impl<'w> FunctionWriter<'w> {
         let of_records = body
             .records()
             .iter()
-            .filter(|&&record| self.plain_value(body, record).is_none())
-            .flat_map(|&record| body.record_operands(record));
+            .flat_map(|&record| &body.record_operands(record)[usize::from(self.plain_value(body, record).is_some())..]);
         let of_calls = body.insts().filter(|(_, inst)| inst.opcode.is_call()).flat_map(|(_, inst)| body.operands(inst));
         let operands: Vec<Value> = of_records
             .chain(of_calls)
@@ -208,7 +207,7 @@ impl<'w> FunctionWriter<'w> {
                 let next = self.plan.metadata_count() + self.wrapped_numbers.len() as u64;
                 self.fields.push(*self.wrapped_numbers.entry(value).or_insert(next));
                 if self.fields.last() == Some(&next) {
-                    let record = [self.plan.ty(body.type_of(value, self.module)), self.number(value).into()];
+                    let record = [self.type_number(body, value), self.number(value).into()];
                     self.stream.record(metadata::VALUE, &record);
                 }
             }

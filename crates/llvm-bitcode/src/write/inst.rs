@@ -17,6 +17,14 @@ impl FunctionWriter<'_> {
         self.number(value)
     }
 
+    /// The number of an operand's type. The plan may lack that of a block or of metadata.
+    #[inline]
+    pub fn type_number(&mut self, body: &Body, value: Value) -> u64 {
+        let number = self.plan.types.number(body.type_of(value, self.module));
+        self.has_stray_operand |= number.is_none();
+        number.unwrap_or(0).into()
+    }
+
     /// A value, counted back from the next.
     #[inline(always)]
     pub fn push_value(&mut self, value: Value) {
@@ -30,7 +38,8 @@ impl FunctionWriter<'_> {
         let number = self.value_number(value);
         self.fields.push(self.next.wrapping_sub(number).into());
         if number >= self.next {
-            self.push_type(body.type_of(value, self.module));
+            let ty = self.type_number(body, value);
+            self.fields.push(ty);
         }
     }
 
@@ -107,12 +116,8 @@ impl FunctionWriter<'_> {
                 let marks = (alloca_bit::INALLOCA * u64::from(inst.is_inalloca()))
                     | (alloca_bit::SWIFTERROR * u64::from(inst.is_swifterror()));
                 let bits = align & 0x1f | align >> 5 << 8 | marks | alloca_bit::EXPLICIT_TYPE;
-                self.fields.extend([
-                    self.plan.ty(inst.element_type()),
-                    self.plan.ty(body.type_of(count, self.module)),
-                    self.number(count).into(),
-                    bits,
-                ]);
+                let (count_type, count) = (self.type_number(body, count), self.value_number(count));
+                self.fields.extend([self.plan.ty(inst.element_type()), count_type, count.into(), bits]);
                 self.fields.extend(
                     self.module
                         .types
@@ -167,7 +172,8 @@ impl FunctionWriter<'_> {
                 self.push_typed(body, third);
             }
             (Switch | IndirectBr | VaArg, &[value, ref rest @ ..]) => {
-                self.push_type(body.type_of(value, self.module));
+                let ty = self.type_number(body, value);
+                self.fields.push(ty);
                 self.push_value(value);
                 if inst.opcode == VaArg { self.push_type(inst.ty) } else { self.push_numbers(rest) }
             }

@@ -205,3 +205,45 @@ fn a_summary_is_refused_where_a_value_would_change() {
         assert_eq!(written(flags, rest), Err("unwritable-summary"), "{flags}, {rest}");
     }
 }
+
+#[test]
+fn a_field_that_text_needs_is_printed_even_if_it_is_empty() {
+    let text = listing(&assembled(
+        r#"!all = !{!0, !1}  !2 = !DIFile(filename: "a", directory: "")
+           !0 = distinct !DICompileUnit(language: 0, file: !2)  !1 = !DILabel(scope: !0, name: "", file: null, line: 0)"#,
+    ));
+    assert!(text.contains("(language: 0, ") && text.contains(r#"name: "", file: null, line: 0)"#), "{text}");
+}
+
+#[test]
+fn each_list_of_nodes_has_a_name_of_its_own() {
+    let mut module = parse(b"!a = !{!0}  !b = !{!1}  !0 = !{}  !1 = !{!0}", Options::default()).module;
+    module.metadata.named[1].name = module.metadata.named[0].name;
+    assert!(listing(&write(&module).unwrap()).contains("!a = !{!0, !1}\n\n"));
+    module.metadata.named[1].name = Default::default();
+    assert_eq!(irloom_llvm_verify::verify(&module)[0].code, "bad-metadata");
+    assert!(crate::refusal(&write(&module).unwrap()).message.contains("no name"));
+}
+
+#[test]
+fn the_name_of_a_struct_cannot_hold_a_nul_byte() {
+    let mut module = irloom_llvm_ir::Module::default();
+    let ty = module.types.new_struct(module.strings.intern("a\0b"));
+    module.add_variable("v", module.constants.poison(ty));
+    assert!(crate::refusal(&write(&module).unwrap()).message.contains("NUL"));
+}
+
+#[test]
+fn a_value_in_place_of_an_expression_does_not_stop_the_writer() {
+    let text = "define void @f(i8 %a) { call void @llvm.dbg.value(metadata i8 %a, metadata !0, metadata i8 4), !dbg !0
+                ret void }  !0 = !{}";
+    assert!(write(&parse(text.as_bytes(), Options::default()).module).is_ok());
+}
+
+#[test]
+fn metadata_as_the_count_of_an_alloca_is_refused() {
+    let mut module = parse(b"define void @f() { %a = alloca i8, i8 2  ret void }", Options::default()).module;
+    let text = module.strings.intern("two");
+    module.change_bodies(|_, _, body| body.map_values(|_| text.into()));
+    assert_eq!(write(&module).unwrap_err().diagnostics[0].code, "unwritable-operand");
+}

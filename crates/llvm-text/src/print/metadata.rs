@@ -115,7 +115,9 @@ impl Printer<'_> {
             } else {
                 node.number_of(spec) == spec.default.into()
             };
-            if shown_by_other_fields(node, spec.field).unwrap_or(spec.is_always_shown || !is_default) {
+            // LLVM leaves out a few fields that its own parser then asks for.
+            let is_shown = spec.is_always_shown || spec.is_required || !is_default;
+            if shown_by_other_fields(node, spec.field).unwrap_or(is_shown) {
                 self.put_if(self.out.len() > start, ", ");
                 self.kept(Kept::Field, spec.field as usize, |this| this.put(&format!("{}: ", spec.field)));
                 self.field(node, spec);
@@ -186,7 +188,7 @@ fn shown_by_other_fields(node: Node<'_>, field: Field) -> Option<bool> {
     const RATIONAL: u64 = dwarf::FIXED_POINT_KIND.known("Rational") as u64;
     match field {
         VirtualIndex => Some(node.number(SpFlags) & 3 != 0 || node.number(field) != 0),
-        Language => Some(node.number(SourceLanguageName) == ABSENT.into() && node.number(field) != 0),
+        Language => Some(node.number(SourceLanguageName) == ABSENT.into()),
         PtrAuthIsAddressDiscriminated | PtrAuthIsaPointer | PtrAuthAuthenticatesNullValues => {
             Some(node.number(PtrAuthKey) != 0 || node.number(field) != 0)
         }

@@ -46,6 +46,7 @@ impl Checker<'_> {
             Attribute::Type(kind @ (ByVal | ByRef | InAlloca | Preallocated), pointee) => {
                 self.check_pointee(kind, pointee)?
             }
+            Attribute::Type(kind, TypeId::VOID) => refuse!(AttributeValue, "the type of `{kind}` cannot be `void`"),
             Attribute::Int(Alignment, bytes) => {
                 let fits = bytes.is_power_of_two() && bytes <= LARGEST_ALIGNMENT;
                 require!(fits, AttributeValue, "an alignment must be a power of two up to 2^32, not {bytes}");

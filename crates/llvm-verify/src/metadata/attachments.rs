@@ -51,6 +51,7 @@ impl Checker<'_> {
             self.look_for_locations(node);
         }
         match (kind, &global.kind) {
+            (_, GlobalKind::Alias(_)) => refuse!(AttachmentPlace, "an alias cannot have {}", self.kind_name(kind)),
             (KindId::DBG | KindId::PROF, GlobalKind::IFunc(_)) => {
                 refuse!(AttachmentPlace, "an ifunc cannot have {}", self.kind_name(kind))
             }

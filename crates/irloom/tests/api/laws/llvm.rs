@@ -26,11 +26,18 @@ pub fn round_trips(module: &Module) -> Option<Vec<u8>> {
     if !is_valid {
         return None;
     }
-    let reread = printed(&valid(&text));
+    let again = valid(&text);
+    let reread = printed(&again);
     let ([before, nodes_before], [after, nodes_after]) = (lines(&text), lines(&reread));
-    if nodes_after.len() < nodes_before.len() {
+    let different = |nodes| Vec::from_iter(BTreeSet::from_iter(unnumbered(nodes)));
+    let mut own_kinds = kinds(module);
+    if !kinds(&again).all(|kind| own_kinds.any(|own| own == kind)) {
+        // As in LLVM, attachments are in the order of their kinds, and text numbers those as it meets them.
+        let in_any_order = |lines| Vec::from_iter(unnumbered(lines).into_iter().map(sorted));
+        assert_same_lines(&in_any_order(before), &in_any_order(after), "by way of text");
+        assert_same_lines(&different(nodes_before), &different(nodes_after), "by way of text");
+    } else if nodes_after.len() < nodes_before.len() {
         // Nodes that differ only in what text does not show, such as the width of a subrange's count, become one.
-        let different = |nodes| Vec::from_iter(BTreeSet::from_iter(unnumbered(nodes)));
         assert_same_lines(&unnumbered(before), &unnumbered(after), "by way of text");
         assert_same_lines(&different(nodes_before), &different(nodes_after), "by way of text");
     } else {
@@ -58,6 +65,17 @@ fn lines(text: &[u8]) -> [Vec<&[u8]>; 2] {
     });
     let (nodes, others) = code.partition(|line| matches!(line, [b'!', b'0'..=b'9', ..]));
     [others, nodes]
+}
+
+fn kinds(module: &Module) -> impl Iterator<Item = &[u8]> {
+    module.metadata.kinds.iter().map(|kind| module.metadata.kinds.name(kind))
+}
+
+/// The line with its attachments in the order of their names.
+fn sorted(line: Vec<u8>) -> Vec<u8> {
+    let mut parts = Vec::from_iter(line.split(|&byte| byte == b'!').map(|part| part.trim_ascii()));
+    parts[1..].sort_unstable();
+    parts.join(&b'!')
 }
 
 fn unnumbered(lines: Vec<&[u8]>) -> Vec<Vec<u8>> {
