@@ -36,6 +36,11 @@ impl<'m> Checker<'m> {
 
     fn check_linkage(&self, global: &Global) -> Verdict {
         let Global { linkage, visibility, .. } = *global;
+        require!(
+            !self.module.strings[global.name()].contains(&0),
+            Linkage,
+            "the name of a symbol cannot hold a NUL byte"
+        );
         if global.is_declaration() {
             require!(
                 linkage.suits_declaration(),

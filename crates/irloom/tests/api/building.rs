@@ -259,7 +259,8 @@ fn other_things_that_no_text_can_spell_are_invalid() {
         module.change_bodies(|_, _, body| body.map_values(|_| constant.into()));
     }
     type Change = fn(&mut Module, [GlobalId; 3]);
-    let changes: [(Change, &str); 4] = [
+    let changes: [(Change, &str); 5] = [
+        (|m, [a, ..]| m.rename_global(a, m.strings.intern("a\0b")), "bad-linkage"),
         (
             |m, [a, ..]| {
                 let node = m.metadata.named[0].nodes[0];

@@ -130,11 +130,13 @@ impl AttrParser<'_, '_> {
         while more {
             let (here, byte) = (self.lex.pos, self.lex.byte());
             if let Some(inner) = self.embedded(known_dialect)? {
-                pieces.extend([self.raw_piece(raw_start, here), inner.into()]);
-                // It may be printed as an alias, which would run on into this.
-                if in_word(self.lex.byte()) || matches!(self.lex.byte(), b'-' | b'<') {
-                    pieces.push(TextPiece::Raw(self.context.add_string(" ")));
-                }
+                // It may be printed as an alias or in full, and either could run into its neighbours.
+                let follows_word = byte == b'#' && raw_start < here && in_word(self.lex.text[here - 1]);
+                let runs_on = in_word(self.lex.byte()) || matches!(self.lex.byte(), b'-' | b'<' | b'#' | b'!');
+                pieces.push(self.raw_piece(raw_start, here));
+                pieces.extend(follows_word.then(|| TextPiece::Raw(self.context.add_string(" "))));
+                pieces.push(inner.into());
+                pieces.extend(runs_on.then(|| TextPiece::Raw(self.context.add_string(" "))));
                 raw_start = self.lex.pos;
                 continue;
             }
