@@ -165,7 +165,10 @@ impl MetadataReader<'_> {
                     self.draft.set_number(Field::Align, 0);
                 }
             }
-            NodeKind::File if record.get(2..4).is_some_and(|checksum| checksum.contains(&0)) => {
+            NodeKind::File
+                if let file = self.draft.view()
+                    && (file.number(Field::ChecksumKind) == 0 || file.operand(Field::Checksum).is_null()) =>
+            {
                 self.draft.set_number(Field::ChecksumKind, 0).set_operand(Field::Checksum, Md::NULL);
             }
             NodeKind::CompileUnit => {

@@ -43,6 +43,20 @@ fn module(producer: Option<&str>, has_relative_ids: bool, instructions: &[(u32, 
 }
 
 #[test]
+fn the_kind_of_a_checksum_goes_with_the_checksum() {
+    let mut stream = Stream::within(2);
+    b"BC\xC0\xDE".iter().for_each(|&byte| stream.fixed(byte.into(), 8));
+    stream.block(8, 3, |module| {
+        module.block(15, 3, |metadata| {
+            metadata.record(16, &[0, 0, 0, 2]); // a file whose record ends after the kind
+            metadata.record(4, &with_text(&[], "all"));
+            metadata.record(10, &[0]);
+        });
+    });
+    assert!(listing(&stream.into_bytes()).contains(r#"!DIFile(filename: "", directory: "")"#));
+}
+
+#[test]
 fn an_old_name_of_a_global_cannot_hold_a_nul_byte() {
     let mut stream = Stream::within(2);
     b"BC\xC0\xDE".iter().for_each(|&byte| stream.fixed(byte.into(), 8));

@@ -105,6 +105,10 @@ fn an_alias_within_a_dialects_text_does_not_run_on() {
     assert!(printed.contains("file = #di_file name"), "{printed}");
     assert_eq!(print(&parse(&printed)), printed);
 
+    let file = r#"#llvm.di_file<"a" in "b">"#;
+    let printed = print(&parse(&format!(r#""a.b"() {{c = #llvm.odd<{file}<{file}>>}} : () -> ()"#)));
+    assert!(printed.contains("#llvm.odd<#di_file <#di_file>>"), "{printed}");
+
     let module = parse("#here = loc(\"a\":1:2)\n\"a.b\"() {c = #toy.c<at#here#here>} : () -> ()");
     assert!(print(&module).contains("#toy.c<at #loc #loc>"), "{}", print(&module));
     assert_eq!(print(&read(write(&module))), print(&module));

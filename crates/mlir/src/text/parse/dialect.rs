@@ -112,7 +112,9 @@ impl AttrParser<'_, '_> {
                 let fields = parser.fields(dialect, encoding)?;
                 match dotted {
                     Some(false) => parser.lex.expect(b'>').map(|()| fields),
-                    Some(true) if parser.lex.byte() == b'<' => Err(parser.lex.expected("no parameters")),
+                    Some(true) if parser.lex.byte() == b'<' && parser.lex.text[parser.lex.pos - 1] != b'>' => {
+                        Err(parser.lex.expected("no parameters"))
+                    }
                     _ => Ok(fields),
                 }
             })?;
