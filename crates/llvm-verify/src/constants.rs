@@ -129,6 +129,11 @@ impl Checker<'_> {
             (Opcode::GetElementPtr, &[base, ref indices @ ..]) if !indices.is_empty() => {
                 let indices = indices.iter().map(|&index| (constants[index].ty, Some(index)));
                 self.sized(expr.element_type, "getelementptr")?;
+                require!(
+                    expr.in_range.is_none_or(|(start, end)| start < end),
+                    Constant,
+                    "`inrange` has to end after it starts"
+                );
                 self.check_indices(expr.element_type, constants[base].ty, indices, ty)
             }
             _ => Ok(()),

@@ -292,6 +292,34 @@ fn other_things_that_no_text_can_spell_are_invalid() {
 }
 
 #[test]
+fn a_number_in_an_attribute_is_invalid_or_comes_back() {
+    let text = b"declare void @f(ptr, i8, i8)";
+    let parsed = text::parse(text, text::Options::default()).module;
+    let function = parsed.find_global("f").unwrap();
+    for number in 1..256 {
+        let bound = parsed.constants.int(&parsed.types, TypeId::I8, number as i64);
+        let cases = [
+            (Some(0), Attribute::Int(AttrKind::Captures, number)),
+            (Some(1), Attribute::Range(bound, bound)),
+            (None, Attribute::Int(AttrKind::AllocKind, number)),
+            (None, Attribute::Int(AttrKind::AllocSize, (number / 16) << 32 | (number % 16))),
+        ];
+        for (position, attribute) in cases {
+            let mut module = parsed.clone();
+            let set = module.attrs.with(AttrSetId::EMPTY, [attribute], &module.strings);
+            let attrs = &mut module[function].function_mut().unwrap().attrs;
+            match position {
+                Some(position) => attrs.set_param(position, set),
+                None => attrs.function = set,
+            }
+            if verify(&module).is_empty() {
+                settled(&module);
+            }
+        }
+    }
+}
+
+#[test]
 fn debug_info_is_built_and_read_by_field() -> Done {
     let mut module = Module::default();
     let mut debug = DebugInfo::new(&mut module, "DW_LANG_C11", "list.c", "/src", "a test")?;

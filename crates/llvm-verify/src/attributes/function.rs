@@ -30,6 +30,7 @@ impl Checker<'_> {
             "`optnone` needs `noinline` too"
         );
         if let Some(number) = set.int(A::AllocKind) {
+            require!(number >> ALLOC_KINDS.len() == 0, AttributeValue, "{number} is no set of kinds for `allockind`");
             let count = |words: &[&str]| count_alloc_kinds(number, words);
             let has_one_job = count(&["alloc", "realloc", "free"]) == 1;
             require!(has_one_job, AttributeValue, "`allockind` must have just one of `alloc`, `realloc` and `free`");
@@ -51,6 +52,7 @@ impl Checker<'_> {
     /// The rules that tie the set to the parameters.
     pub(super) fn check_function_set_against(&self, set: &AttrSet, site: Site) -> Verdict {
         if let Some(AllocSize { size, count }) = set.int(A::AllocSize).map(AllocSize::decode) {
+            require!(count != Some(size), AttributeValue, "`allocsize` cannot name one parameter twice");
             for index in [size].into_iter().chain(count) {
                 let is_integer = site.prototype.params.get(index as usize).is_some_and(|&ty| self.types.is_int(ty));
                 require!(

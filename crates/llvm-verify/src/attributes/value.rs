@@ -62,6 +62,12 @@ impl Checker<'_> {
                 let found = self.module.constants[lower].ty;
                 let fits = found == self.types.scalar(ty) && found == self.module.constants[upper].ty;
                 require!(fits, AttributeType, "a `range` of {} cannot stand on {}", self.show(found), self.show(ty));
+                let fits = lower != upper || self.module.constants.is_zero(lower);
+                require!(fits, AttributeValue, "the bounds of a `range` can be equal only if both are 0");
+            }
+            Attribute::Int(Captures, parts) => {
+                // Each upper bit of a pair stands for more than the lower one, and so needs that too.
+                require!(parts >> 1 & !parts & 0x55 == 0, AttributeValue, "{parts} is no set of parts for `captures`");
             }
             Attribute::Initializes(ref ranges) => {
                 let bounds = ranges.iter().flat_map(|&(start, end)| [start, end]);
