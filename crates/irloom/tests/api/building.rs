@@ -292,6 +292,14 @@ fn other_things_that_no_text_can_spell_are_invalid() {
 }
 
 #[test]
+fn metadata_is_no_list_of_arguments() {
+    let mut module = text::parse(b"define void @f() { va_arg ptr null, i8  ret void }", <_>::default()).module;
+    let text = module.strings.intern("list");
+    module.change_bodies(|_, _, body| body.map_values(|_| text.into()));
+    assert_eq!(verify(&module)[0].code, "operand-type");
+}
+
+#[test]
 fn a_number_in_an_attribute_is_invalid_or_comes_back() {
     let text = b"declare void @f(ptr, i8, i8)";
     let parsed = text::parse(text, text::Options::default()).module;

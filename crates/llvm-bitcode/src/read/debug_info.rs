@@ -157,9 +157,10 @@ impl MetadataReader<'_> {
                 }
             }
             NodeKind::DerivedType if let Some(&bits @ 1..) = record.get(13) => {
-                POINTER_AUTHENTICATION.into_iter().for_each(|(name, first, width)| {
-                    _ = self.draft.set_number(name, bits >> first & ((1 << width) - 1))
-                });
+                for (name, first, width) in POINTER_AUTHENTICATION {
+                    let spec = kind.schema().get(name).expect("a derived type has these fields");
+                    self.draft.set_number_of(spec, in_range(spec, bits >> first & ((1 << width) - 1))?);
+                }
                 // LLVM keeps the two in one place, and writes that twice.
                 if field(7)? == bits {
                     self.draft.set_number(Field::Align, 0);

@@ -155,12 +155,17 @@ fn two_comdats_of_one_name_are_one() {
 #[test]
 fn a_field_of_debug_info_that_no_text_can_spell_is_refused() {
     use irloom_llvm_ir::{Field, metadata::Draft};
-    let mut module = parse(b"!all = !{!0}  !0 = !DIBasicType(encoding: 255)", Options::default()).module;
-    assert!(read(&write(&module).unwrap()).is_ok());
-    let node = module.metadata.named[0].nodes[0];
-    let mut draft = Draft::from(module.metadata.get(node));
-    module.metadata.set(node, draft.set_number(Field::Encoding, 256));
-    assert!(crate::refusal(&write(&module).unwrap()).message.contains("field of debug info"));
+    for (node, field, number) in [
+        ("!DIBasicType(encoding: 255)", Field::Encoding, 256),
+        ("!DIDerivedType(tag: DW_TAG_LLVM_ptrauth_type, baseType: null, ptrAuthKey: 7)", Field::PtrAuthKey, 8),
+    ] {
+        let mut module = parse(format!("!all = !{{!0}}  !0 = {node}").as_bytes(), Options::default()).module;
+        assert!(read(&write(&module).unwrap()).is_ok());
+        let node = module.metadata.named[0].nodes[0];
+        let mut draft = Draft::from(module.metadata.get(node));
+        module.metadata.set(node, draft.set_number(field, number));
+        assert!(crate::refusal(&write(&module).unwrap()).message.contains("field of debug info"));
+    }
 }
 
 #[test]
@@ -213,6 +218,13 @@ fn a_field_that_text_needs_is_printed_even_if_it_is_empty() {
            !0 = distinct !DICompileUnit(language: 0, file: !2)  !1 = !DILabel(scope: !0, name: "", file: null, line: 0)"#,
     ));
     assert!(text.contains("(language: 0, ") && text.contains(r#"name: "", file: null, line: 0)"#), "{text}");
+}
+
+#[test]
+fn a_wide_bound_or_size_keeps_its_type() {
+    for node in ["!DISubrange(count: i128 18446744073709551615)", "!DIBasicType(size: i128 18446744073709551616)"] {
+        assert!(listing(&assembled(&format!("!all = !{{!0}}  !0 = {node}"))).contains(node));
+    }
 }
 
 #[test]

@@ -170,11 +170,15 @@ impl Printer<'_> {
             }
             (Form::Size | Form::Bound | Form::Integer, MdKind::Constant(number)) => match constants.as_i64(number) {
                 Some(value) if value >= 0 || !is_unsigned => self.out.put_int(value),
-                _ => match if is_unsigned { constants.as_unsigned(types, number) } else { constants.as_signed(number) }
-                {
-                    Some(value) => self.put(&value.to_string()),
-                    None => self.metadata(operand),
-                },
+                _ => {
+                    let value =
+                        if is_unsigned { constants.as_unsigned(types, number) } else { constants.as_signed(number) };
+                    // A bare size or bound has 64 bits, so a wider one keeps its type.
+                    match value.filter(|value| spec.form == Form::Integer || is_unsigned && value.bits() <= 64) {
+                        Some(value) => self.put(&value.to_string()),
+                        None => self.metadata(operand),
+                    }
+                }
             },
             _ => self.metadata(operand),
         }

@@ -92,6 +92,10 @@ impl<'m> Walk<'_, 'm> {
             ShuffleVector => self.check_shuffle(inst),
             ExtractValue | InsertValue => self.check_member_access(inst),
         };
+        if matches!(inst.opcode, VaArg | Resume) {
+            let is_value = self.body.operands(inst).iter().all(|&operand| self.type_of(operand) != TypeId::METADATA);
+            require!(is_value, OperandType, "`{}` cannot take metadata", inst.opcode);
+        }
         require!(inst.ty != TypeId::METADATA, ResultType, "an instruction cannot give `metadata`");
         self.check_result(inst.opcode, inst.ty, result?)
     }
