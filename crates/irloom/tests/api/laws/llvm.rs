@@ -27,6 +27,10 @@ pub fn round_trips(module: &Module) -> Option<Vec<u8>> {
         return None;
     }
     let again = valid(&text);
+    // As in LLVM, a part that the upgrade adds to a very short layout can make the next reading add another.
+    if again.data_layout.text().len() > module.data_layout.text().len() {
+        return round_trips(&again);
+    }
     let reread = printed(&again);
     let ([before, nodes_before], [after, nodes_after]) = (lines(&text), lines(&reread));
     let different = |nodes| Vec::from_iter(BTreeSet::from_iter(unnumbered(nodes)));
