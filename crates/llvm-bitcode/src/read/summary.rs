@@ -19,6 +19,9 @@ struct Pending {
     params: Vec<Item>,
 }
 
+/// The lists that text has even if they are empty.
+const NEEDED_LISTS: [&str; 2] = ["summary", "versions"];
+
 struct SummaryReader<'r> {
     module: &'r Module,
     tables: &'r Tables<'r>,
@@ -111,7 +114,7 @@ impl SummaryReader<'_> {
         Item::List(
             fields
                 .into_iter()
-                .filter(|(_, item)| *item != Item::List(Vec::new()))
+                .filter(|(name, item)| *item != Item::List(Vec::new()) || NEEDED_LISTS.contains(name))
                 .map(|(name, item)| self.field(name, item))
                 .collect(),
         )
@@ -388,9 +391,9 @@ impl SummaryReader<'_> {
         if contexts.is_empty() {
             return Err(malformed!("an allocation in a summary has no context"));
         }
-        // Text needs the versions, even if there are none.
-        let both = [self.field("versions", Item::List(versions)), self.field("memProf", Item::List(contexts))];
-        self.pending.allocations.push(Item::List(both.into()));
+        self.pending
+            .allocations
+            .push(self.list([("versions", Item::List(versions)), ("memProf", Item::List(contexts))]));
         Ok(())
     }
 

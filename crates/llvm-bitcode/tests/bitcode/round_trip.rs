@@ -228,6 +228,13 @@ fn a_wide_bound_or_size_keeps_its_type() {
 }
 
 #[test]
+fn an_empty_list_that_a_summary_needs_is_kept() {
+    let entry = r#"typeidCompatibleVTable: (name: "t", summary: ())"#;
+    let text = format!("@v = global i8 0\n^0 = module: (path: \"a\", hash: (0, 0, 0, 0, 0))\n^1 = {entry}");
+    assert!(listing(&assembled(&text)).contains(entry));
+}
+
+#[test]
 fn each_list_of_nodes_has_a_name_of_its_own() {
     let mut module = parse(b"!a = !{!0}  !b = !{!1}  !0 = !{}  !1 = !{!0}", Options::default()).module;
     module.metadata.named[1].name = module.metadata.named[0].name;
