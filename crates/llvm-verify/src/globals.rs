@@ -27,6 +27,9 @@ impl<'m> Checker<'m> {
             self.check_global_attachments(id, global);
         }
         match &global.kind {
+            GlobalKind::Alias(_) | GlobalKind::IFunc(_) if global.value_type == TypeId::VOID => {
+                self.report(subject, fault!(GlobalType, "an alias or an ifunc cannot have the type `void`"));
+            }
             GlobalKind::Variable(variable) => _ = self.run(subject, |checker| checker.check_variable(global, variable)),
             GlobalKind::Alias(target) => _ = self.run(subject, |checker| checker.check_alias(global, *target)),
             GlobalKind::IFunc(resolver) => _ = self.run(subject, |checker| checker.check_ifunc(global, *resolver)),

@@ -259,7 +259,8 @@ fn other_things_that_no_text_can_spell_are_invalid() {
         module.change_bodies(|_, _, body| body.map_values(|_| constant.into()));
     }
     type Change = fn(&mut Module, [GlobalId; 3]);
-    let changes: [(Change, &str); 5] = [
+    let changes: [(Change, &str); 6] = [
+        (|m, [a, ..]| m[a].value_type = TypeId::VOID, "global-type"),
         (|m, [a, ..]| m.rename_global(a, m.strings.intern("a\0b")), "bad-linkage"),
         (
             |m, [a, ..]| {
