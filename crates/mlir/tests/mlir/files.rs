@@ -110,6 +110,6 @@ fn an_alias_within_a_dialects_text_does_not_run_on() {
     assert!(printed.contains("#llvm.odd<#di_file <#di_file>>"), "{printed}");
 
     let module = parse("#here = loc(\"a\":1:2)\n\"a.b\"() {c = #toy.c<at#here#here>} : () -> ()");
-    assert!(print(&module).contains("#toy.c<at #loc #loc>"), "{}", print(&module));
+    assert!(print(&module).contains(r#"<at loc("a":1:2) loc("a":1:2)>"#), "{}", print(&module));
     assert_eq!(print(&read(write(&module))), print(&module));
 }
