@@ -90,6 +90,7 @@ impl<'m> Checker<'m> {
     }
 
     fn check_variable(&mut self, global: &Global, variable: &Variable) -> Verdict {
+        crate::attributes::check_variable_set(&self.module.attrs[variable.attrs])?;
         let ty = global.value_type;
         let is_data = !matches!(
             self.types[ty],

@@ -301,6 +301,16 @@ fn metadata_is_no_list_of_arguments() {
 }
 
 #[test]
+fn a_variable_cannot_have_an_attribute_of_parameters() {
+    let mut module = Module::default();
+    let id = module.add_variable("v", module.constants.poison(TypeId::I8));
+    let set = module.attrs.with(AttrSetId::EMPTY, [Attribute::Flag(AttrKind::SwiftError)], &module.strings);
+    let GlobalKind::Variable(variable) = &mut module[id].kind else { unreachable!() };
+    variable.attrs = set;
+    assert_eq!(verify(&module)[0].code, "attribute-position");
+}
+
+#[test]
 fn a_number_in_an_attribute_is_invalid_or_comes_back() {
     let text = b"declare void @f(ptr, i8, i8)";
     let parsed = text::parse(text, text::Options::default()).module;

@@ -83,6 +83,13 @@ fn check_position(set: &AttrSet, position: Position) -> Verdict {
         .map_or(Ok(()), |kind| refuse!(AttributePosition, "`{kind}` cannot stand on {position}"))
 }
 
+/// Text gives a variable its attributes as a group, which can hold only those of a function and an alignment.
+pub fn check_variable_set(set: &AttrSet) -> Verdict {
+    let allowed = const { allowed_at(Positions::FUNCTION) | AttrKind::mask(&[AttrKind::Alignment]) };
+    first_kind(set.kinds() & !allowed)
+        .map_or(Ok(()), |kind| refuse!(AttributePosition, "`{kind}` cannot stand on a variable"))
+}
+
 /// Refuses a set that has two attributes of one group.
 fn check_exclusive(kinds: u128, groups: &[u128], position: Position) -> Verdict {
     for present in groups.iter().map(|group| kinds & group).filter(|present| present & present.wrapping_sub(1) != 0) {
