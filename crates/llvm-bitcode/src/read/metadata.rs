@@ -348,6 +348,7 @@ impl<'r> MetadataReader<'r> {
             code::OLD_TUPLE | code::OLD_LOCAL_TUPLE => {
                 self.old_tuple(code == code::OLD_LOCAL_TUPLE, fields.0.as_chunks().0, values)?
             }
+            code::KIND if fields.len() < 2 => return Err(malformed!("a kind of attachment has no name")),
             code::KIND => {
                 _ = self.scope.kinds.insert(fields.next()?, module.metadata.kinds.intern(&short_text(fields.0)))
             }

@@ -57,6 +57,14 @@ fn the_kind_of_a_checksum_goes_with_the_checksum() {
 }
 
 #[test]
+fn a_kind_of_attachment_needs_a_name() {
+    let mut stream = Stream::within(2);
+    b"BC\xC0\xDE".iter().for_each(|&byte| stream.fixed(byte.into(), 8));
+    stream.block(8, 3, |module| module.block(22, 3, |kinds| kinds.record(6, &[40])));
+    assert!(refusal(&stream.into_bytes()).message.contains("no name"));
+}
+
+#[test]
 fn an_old_name_of_a_global_cannot_hold_a_nul_byte() {
     let mut stream = Stream::within(2);
     b"BC\xC0\xDE".iter().for_each(|&byte| stream.fixed(byte.into(), 8));
