@@ -7,11 +7,16 @@ fn with_text(fields: &[u64], text: &str) -> Vec<u64> {
     fields.iter().copied().chain(text.bytes().map(u64::from)).collect()
 }
 
+fn after_magic() -> Stream {
+    let mut stream = Stream::within(2);
+    b"BC\xC0\xDE".iter().for_each(|&byte| stream.fixed(byte.into(), 8));
+    stream
+}
+
 /// A module in the records of LLVM 3.1, with one function of type `i32 (i32*)`. Value 0 is the function, value 1 its
 /// argument, and value 2 the constant 5.
 fn module(producer: Option<&str>, has_relative_ids: bool, instructions: &[(u32, &[u64])]) -> Vec<u8> {
-    let mut stream = Stream::within(2);
-    b"BC\xC0\xDE".iter().for_each(|&byte| stream.fixed(byte.into(), 8));
+    let mut stream = after_magic();
     if let Some(producer) = producer {
         stream.block(13, 3, |identification| {
             identification.record(1, &with_text(&[], producer));
@@ -44,8 +49,7 @@ fn module(producer: Option<&str>, has_relative_ids: bool, instructions: &[(u32, 
 
 #[test]
 fn the_kind_of_a_checksum_goes_with_the_checksum() {
-    let mut stream = Stream::within(2);
-    b"BC\xC0\xDE".iter().for_each(|&byte| stream.fixed(byte.into(), 8));
+    let mut stream = after_magic();
     stream.block(8, 3, |module| {
         module.block(15, 3, |metadata| {
             metadata.record(16, &[0, 0, 0, 2]); // a file whose record ends after the kind
@@ -58,16 +62,14 @@ fn the_kind_of_a_checksum_goes_with_the_checksum() {
 
 #[test]
 fn a_kind_of_attachment_needs_a_name() {
-    let mut stream = Stream::within(2);
-    b"BC\xC0\xDE".iter().for_each(|&byte| stream.fixed(byte.into(), 8));
+    let mut stream = after_magic();
     stream.block(8, 3, |module| module.block(22, 3, |kinds| kinds.record(6, &[40])));
     assert!(refusal(&stream.into_bytes()).message.contains("no name"));
 }
 
 #[test]
 fn an_old_name_of_a_global_cannot_hold_a_nul_byte() {
-    let mut stream = Stream::within(2);
-    b"BC\xC0\xDE".iter().for_each(|&byte| stream.fixed(byte.into(), 8));
+    let mut stream = after_magic();
     stream.block(8, 3, |module| {
         module.block(17, 3, |types| {
             types.record(1, &[2]);
